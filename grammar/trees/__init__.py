@@ -1,0 +1,1 @@
+"""Derivations, the elementary trees they combine, and the phrases they derive."""

@@ -1,0 +1,1 @@
+"""What is known about single words: vectors, inflections and meaning."""

@@ -1,0 +1,1 @@
+"""Parallel corpora, from files to arrays of word numbers."""

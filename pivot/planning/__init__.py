@@ -1,0 +1,1 @@
+"""From a parsed sentence and a table to plans for a realiser."""

@@ -1,0 +1,1 @@
+"""From aligned, parsed sentences to scored paraphrase rules."""
