@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from grammar.errors import InputError
+from grammar.networks import mixed_precision
 from grammar.progress import log, track
 from grammar.storage import reading
 
@@ -76,15 +77,6 @@ class _Checkpoint:
         return _Progress(**json.loads(notes["progress"])), best
 
 
-def _mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
-
-
 def fit(
     network: nn.Module,
     batches: Callable[[random.Random], Sequence[_Batch]],
@@ -104,7 +96,9 @@ def fit(
         network.parameters(), betas=(0.9, 0.95), weight_decay=0.02, fused=True
     )
     shapes = [list(parameter.shape) for parameter in network.parameters()]
-    store = _Checkpoint(checkpoint, network, optimizer, json.dumps([data, asdict(schedule), shapes]))
+    store = _Checkpoint(
+        checkpoint, network, optimizer, json.dumps([data, asdict(schedule), shapes])
+    )
     progress, best = store.restore() if checkpoint.exists() else (_Progress(), {})
     name = checkpoint.stem
     if progress.epoch:
@@ -118,7 +112,7 @@ def fit(
         for step, batch in enumerate(track(epoch, f"{name}: epoch {progress.epoch + 1}")):
             done = (progress.epoch + (step + 0.5) / len(epoch)) / schedule.epochs
             optimizer.param_groups[0]["lr"] = schedule.rate * min(done / _WARM_UP, 1 - done)
-            with _mixed_precision(device):
+            with mixed_precision(device):
                 value = loss(batch)
             optimizer.zero_grad()
             value.backward()

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from grammar.progress import log
 from grammar.storage import default_model
 from grammar.trees.elementary import INVENTORY
 from pivot.alignment.aligner import align_bitext
-from pivot.corpus.bitext import Bitext, read_bitext, read_exclusions
+from pivot.corpus.bitext import Bitext, read_exclusions, read_usable
 from pivot.corpus.parses import join_chunks, pack_trees, parse_bitext
 from pivot.corpus.ragged import Ragged
 from pivot.corpus.readers import Corpus, CorpusName, PathName
@@ -54,22 +54,9 @@ def aligned_corpus(bitext: Bitext, links: Ragged) -> AlignedCorpus:
         for word in bitext.words
     ]
     kind = np.array(kinds, np.int8)
-    return AlignedCorpus(bitext.english, kind, bitext.foreign, links, bitext.sentence, bitext.language)
-
-
-def read_usable(corpora: Sequence[Corpus], tokenized: bool, excluded: Container[str]) -> Bitext:
-    """Read corpora, refusing any that gives nothing. Faults that show at once are found first."""
-    if not corpora:
-        raise InputError("No corpus given. Name a TSV file, or use --pair ENGLISH FOREIGN.")
-    for corpus in corpora:
-        if all(path is None or path.is_file() or not path.exists() for path in vars(corpus).values()):
-            next(corpus.pairs())
-    bitext = read_bitext(corpora, tokenized, excluded)
-    for corpus, summary in zip(corpora, bitext.summaries, strict=True):
-        if not summary.pairs:
-            reasons = ", ".join(f"{count} {reason}" for reason, count in summary.skipped.items())
-            raise InputError(f"{corpus}: every pair was skipped ({reasons}). Give one sentence a line.")
-    return bitext
+    return AlignedCorpus(
+        bitext.english, kind, bitext.foreign, links, bitext.sentence, bitext.language
+    )
 
 
 def write_table(bitext: Bitext, folder: Path, settings: BuildSettings) -> None:

@@ -12,14 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from grammar.errors import InputError
 from grammar.networks import choose_device, load_weights, save_weights
 from grammar.parsing.eisner import best_tree
 from grammar.parsing.network import SPELLINGS, ParserNetwork, ParserShape
 from grammar.storage import Format
 from grammar.text.tokens import fold
 from grammar.trees.derivation import PARTS_OF_SPEECH, RELATIONS, ROOT, Derivation
-from grammar.trees.elementary import INVENTORY
+from grammar.trees.elementary import INVENTORY, check_inventory
 from grammar.words.vectors import WordVectors
 
 FORMAT = Format("parser", "parser.json", 1)
@@ -30,12 +29,15 @@ _START, _PADDING = " start", " padding"  # no token holds a space
 
 @lru_cache(maxsize=200_000)
 def _spelling(word: str) -> tuple[int, ...]:
-    kinds = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
+    )
     shape = "".join(kind * min(len(list(run)), 2) for kind, run in groupby(kinds))[:8]
     plain = fold(word)
     parts = (shape, plain[:2], plain[-1:], plain[-2:], plain[-3:], plain[-4:])
     return tuple(
-        zlib.crc32(f"{i}{part}".encode(errors="replace")) % SPELLINGS for i, part in enumerate(parts)
+        zlib.crc32(f"{i}{part}".encode(errors="replace")) % SPELLINGS
+        for i, part in enumerate(parts)
     )
 
 
@@ -67,11 +69,7 @@ class Parser:
     @classmethod
     def load(cls, folder: Path, device: str = "auto") -> "Parser":
         manifest = FORMAT.read(folder)
-        if manifest["inventory"] != INVENTORY:
-            raise InputError(
-                f"{folder}: its parser uses the supertags {manifest['inventory']}, but this "
-                f"release uses {INVENTORY}. Upgrade parapivot."
-            )
+        check_inventory(folder, manifest["inventory"])
         network = ParserNetwork(ParserShape(**manifest["shape"]))
         load_weights(network, folder / "parser.safetensors")
         network.to(choose_device(device))
@@ -111,12 +109,14 @@ class Parser:
     def _parse(self, sentences: Sequence[Sequence[str]]) -> list[Derivation]:
         states, pos_scores, arcs = self.network(*self.encode(sentences))
         heads = np.zeros(arcs.shape[:2], np.int64)
-        for row, scores, words in zip(heads, arcs.cpu().numpy(), sentences, strict=True):
+        for row, scores, words in zip(heads, arcs.float().cpu().numpy(), sentences, strict=True):
             end = len(words) + 1
             row[1:end] = best_tree(scores[:end, :end]) + 1
         relation_scores = self.network.relations(states, torch.from_numpy(heads).to(states.device))
         relations = (relation_scores[..., 1:].argmax(-1) + 1).tolist()  # 0 is kept for the root
-        rows = zip(sentences, pos_scores.argmax(-1).tolist(), (heads - 1).tolist(), relations, strict=True)
+        rows = zip(
+            sentences, pos_scores.argmax(-1).tolist(), (heads - 1).tolist(), relations, strict=True
+        )
         trees = []
         for words, pos, above, named in rows:
             real = slice(1, len(words) + 1)

@@ -113,5 +113,13 @@ def train_parser(
         return (scores["supertag"] + scores["uas"]) / 2
 
     data = str(zlib.crc32(repr(train).encode()))
-    fit(parser.network, batches, lambda b: _loss(parser, tag_id, b), validate, schedule, checkpoint, data)
+    fit(
+        parser.network,
+        batches,
+        lambda b: _loss(parser, tag_id, b),
+        validate,
+        schedule,
+        checkpoint,
+        data,
+    )
     return parser

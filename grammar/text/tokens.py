@@ -100,7 +100,9 @@ def tokenize(text: str) -> list[Token]:
         start, end = chunk.span()
         while start < end:
             rest = text[start : min(end, start + 100)]
-            plain = end - start == len(rest) and rest.isalpha()  # most of any text, and far quicker than the pattern
+            plain = (
+                end - start == len(rest) and rest.isalpha()
+            )  # most of any text, and far quicker than the pattern
             match = None if plain else _TOKEN.match(text, start)
             found = match[0][: end - start] if match else rest
             literal = bool(match and match["literal"])

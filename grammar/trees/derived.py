@@ -1,8 +1,9 @@
 """The derived tree: the phrases that result when a derivation's trees are combined.
 
 A word's tree has a spine of nodes above its anchor. Its dependents join the spine from the
-inside out, each at the height its relation calls for. An auxiliary tree for a postmodifier, an
-auxiliary verb or a conjunct adds a node; other modifiers become sisters, as in the Penn Treebank.
+inside out, each at the height its relation calls for. Substitution fills a node that is there,
+and adjoining adds one. Parts of names, degree words and sentence adverbs join as sisters. NOM is
+a noun phrase still short of its determiner, which rules such as `the NOM of NP` need.
 """
 
 from typing import NamedTuple
@@ -15,6 +16,9 @@ _ADDS_NODE = (_MODIFIED, _AUXILIARY, _JOINED)
 _LABEL_AT = {_PP: "PP", _VP: "VP", _AUXILIARY: "VP", _S: "S", _SBAR: "SBAR"}
 _POSTMODIFIERS = frozenset("nmod nmod:unmarked acl acl:relcl appos conj advmod".split())
 _CLAUSAL = frozenset("obl obl:unmarked obl:agent advcl ccomp xcomp obj iobj".split())
+_DETERMINERS = frozenset("det nmod:poss".split())
+_PREMODIFIERS = _DETERMINERS | {"det:predet", "amod", "nummod"}
+_ADJUNCTS = frozenset("obl obl:unmarked advcl advmod".split())
 _LOOSE = frozenset("parataxis list discourse vocative".split())
 _BARE = frozenset("aux aux:pass cop amod compound nummod flat fixed case mark compound:prt".split())
 
@@ -36,7 +40,7 @@ def _height(tree: Derivation, child: int, phrase: str, copula: bool) -> int:
     if relation == "mark":
         return _AUXILIARY if tree.pos[child] == "TO" else _SBAR
     if relation == "case":
-        return _PP if before else _OWN
+        return _PP if before else _MODIFIED
     if relation in _LOOSE:
         return _OWN if before else _JOINED
     if relation == "conj" and (phrase == "VP" or copula):
@@ -88,9 +92,18 @@ def phrases(tree: Derivation) -> list[Phrase]:
         pending = _projects(tree, word, label)
         label = "XP" if label == tree.pos[word] else label
         level = _VP if label == "VP" else _OWN
+        determined = False
         for height, child in joins:
-            if pending and (height != level or height in _ADDS_NODE):
+            relation = tree.relations[child]
+            if height == _OWN and label == "NP" and relation in _PREMODIFIERS:
+                found.append(Phrase(start, end, "NP" if determined else "NOM"))
+                determined = determined or relation in _DETERMINERS
+            elif pending and (height != level or height in _ADDS_NODE):
                 found.append(Phrase(start, end, label))
+            elif height == _VP and relation in _ADJUNCTS and child > word and end - start > 1:
+                found.append(
+                    Phrase(start, end, label)
+                )  # a lone verb keeps its first PP as a sister
             start, end = min(start, extent[child][0]), max(end, extent[child][1])
             level, label, pending = height, _LABEL_AT.get(height, label), True
         if pending:

@@ -6,6 +6,7 @@ left. `X` stands for any category. The inventory is every tree that this module 
 """
 
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import regex
@@ -38,6 +39,14 @@ _SUPERTAG = regex.compile(
     r"(?:(?<before>[A-Z]+)<)?(?:(?<root>[A-Z]+)\((?<frontier>[A-Z$012,]+)\)|(?<frontier>[A-Z$]+))"
     r"(?:>(?<after>[A-Z]+))?"
 )
+
+
+def check_inventory(folder: Path, inventory: str) -> None:
+    if inventory != INVENTORY:
+        raise InputError(
+            f"{folder}: made with the supertags {inventory}, but this release uses {INVENTORY}. "
+            "Upgrade parapivot, or build it again with this release."
+        )
 
 
 class ElementaryTree(NamedTuple):

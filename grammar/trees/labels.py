@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 from grammar.trees.derivation import PARTS_OF_SPEECH, PUNCTUATION, Derivation
 from grammar.trees.derived import phrases
 
-# Category 0 is none.
-CATEGORIES = ("", "NP", "VP", "PP", "S", "SBAR", "ADJP", "ADVP", "XP", *PARTS_OF_SPEECH)
-PHRASE_CATEGORIES = CATEGORIES.index("XP")  # 1 up to this are real phrases, and may be gaps
+CATEGORIES = ("", "NP", "NOM", "VP", "PP", "S", "SBAR", "ADJP", "ADVP", "XP", *PARTS_OF_SPEECH)
+PHRASE_CATEGORIES = CATEGORIES.index("XP")  # the phrases before this one may be gaps
 UNLABELLED = 1 << 14  # named ANY: the label of every span in an unlabelled table
 LABELS_PER_SPAN = 4
 _ID = {name: number for number, name in enumerate(CATEGORIES)}
 _LACKS_RIGHT, _LACKS_LEFT, _JOINED = 1, 2, 3
-_NOUN_PHRASE = _ID["NP"]
+_NOUN_PHRASE, _NOMINAL = _ID["NP"], _ID["NOM"]
 
 
 def label_name(label: int) -> str:
@@ -54,9 +53,8 @@ def fill_labels(nodes: NDArray[np.int16], n: int, longest: int) -> NDArray[np.in
             span = labels[i, j - i]
             for k in range(j + 1, n + 1):
                 if outer[i, k] and outer[j, k]:
-                    missing = outer[j, k]
-                    if k == j + 1 and outer[i, k] == _NOUN_PHRASE and _is_noun(missing):
-                        missing = _NOUN_PHRASE  # so that "many" can pair with "a lot of"
+                    # A missing NOM counts as an NP, so that "many" can pair with "a lot of".
+                    missing = _NOUN_PHRASE if outer[j, k] == _NOMINAL else outer[j, k]
                     span[2] = outer[i, k] | missing << 6 | _LACKS_RIGHT << 12
                     break
             if span[0] or span[1]:
@@ -73,18 +71,14 @@ def fill_labels(nodes: NDArray[np.int16], n: int, longest: int) -> NDArray[np.in
     return labels
 
 
-_FIRST_NOUN, _LAST_NOUN = _ID["NN"], _ID["NNPS"]
-
-
-@njit(cache=True, nogil=True)
-def _is_noun(category: int) -> bool:
-    return _FIRST_NOUN <= category <= _LAST_NOUN
-
-
-def span_labels(tree: Derivation, longest: int) -> dict[tuple[int, int], list[str]]:
-    """The labels of every span of up to `longest` words that has any."""
+def span_labels(
+    tree: Derivation, longest_phrase: int, longest_other: int
+) -> dict[tuple[int, int], list[str]]:
+    """The labels of every span that has any, up to these lengths; a phrase's label is first."""
     nodes = np.array(tree_nodes(tree), np.int16).reshape(-1, 3)
-    labels = fill_labels(nodes, len(tree), longest)
+    labels = fill_labels(nodes, len(tree), max(longest_phrase, longest_other))
+    long_spans = labels[:, longest_other + 1 :]
+    long_spans[long_spans > PHRASE_CATEGORIES] = 0
     found: dict[tuple[int, int], list[str]] = {}
     starts, lengths, kinds = labels.nonzero()
     for start, length, label in zip(

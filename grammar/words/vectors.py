@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from grammar.storage import Format, reading
 
@@ -41,7 +41,9 @@ class WordVectors:
             return cls(pieces, load_file(path)["values"])
 
     def save(self, folder: Path) -> None:
-        save_file({"values": np.ascontiguousarray(self._values)}, folder / "vectors.safetensors")
+        (folder / "vectors.safetensors").write_bytes(
+            save({"values": np.ascontiguousarray(self._values)})
+        )
         FORMAT.write(folder, {"pieces": " ".join(self._row)})
 
     def _vector(self, word: str) -> NDArray[np.float32]:
@@ -60,5 +62,7 @@ class WordVectors:
         """The cosine of two phrases' summed vectors; 0 if either is empty."""
         if not first or not second:
             return 0.0
-        a, b = (sum(map(self.vector, words[1:]), self.vector(words[0])) for words in (first, second))
+        a, b = (
+            sum(map(self.vector, words[1:]), self.vector(words[0])) for words in (first, second)
+        )
         return float(a @ b) / (float((a @ a) * (b @ b)) ** 0.5 + 1e-9)

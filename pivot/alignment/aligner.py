@@ -1,5 +1,6 @@
 """IBM Model 1, then HMMs, in both directions and trained to agree (Liang et al. 2006)."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
@@ -118,7 +119,9 @@ def _maximise(shards: list[_Parameters], cells: _Cells) -> _Parameters:
     return _Parameters(lexical, empty / empty.sum(1, keepdims=True), jumps)
 
 
-def align_words(english: Ragged, foreign: Ragged, threads: int = 1, task: str = "aligning") -> Ragged:
+def align_words(
+    english: Ragged, foreign: Ragged, threads: int = 1, task: str = "aligning"
+) -> Ragged:
     """Link the words of sentence pairs; a row holds (English position, foreign position) pairs.
 
     Both sides hold word numbers from 0, and no sentence is empty.
@@ -170,8 +173,18 @@ def align_bitext(bitext: Bitext, threads: int) -> Ragged:
     for language in np.unique(bitext.language):
         pairs = np.flatnonzero(bitext.language == language)
         task = f"aligning {bitext.languages[language]}"
-        links = align_words(english.take(bitext.sentence[pairs]), foreign.take(pairs), threads, task)
+        links = align_words(
+            english.take(bitext.sentence[pairs]), foreign.take(pairs), threads, task
+        )
         values.append(links.values)
         lengths.append(np.diff(links.starts))
     by_language = Ragged(np.concatenate(values), offsets(np.concatenate(lengths)))
     return by_language.take(np.argsort(np.argsort(bitext.language, kind="stable")))
+
+
+def pharaoh_lines(bitext: Bitext, links: Ragged) -> Iterator[str]:
+    """One line of links for each line read; an empty one where the pair was skipped."""
+    pair_at = {line: pair for pair, line in enumerate(bitext.line.tolist())}
+    for line in range(sum(s.pairs + s.skipped.total() for s in bitext.summaries)):
+        found = links.row(pair_at[line]).tolist() if line in pair_at else ()
+        yield " ".join(f"{i}-{j}" for i, j in found)

@@ -12,6 +12,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from grammar.errors import InputError
 from grammar.files import read_lines
 from grammar.progress import log
 from grammar.text.tokens import fold, tokenize
@@ -121,7 +122,6 @@ def read_bitext(
     summaries = [CorpusSummary(corpus.name, corpus.language) for corpus in corpora]
     lines = count()
     for corpus, summary in zip(corpora, summaries, strict=True):
-        log.info("reading %s", corpus)
         for english, translation in corpus.pairs():
             if reason := add(english, translation, next(lines), languages[summary.language]):
                 summary.skipped[reason] += 1
@@ -142,3 +142,22 @@ def read_bitext(
         language,
         summaries,
     )
+
+
+def read_usable(
+    corpora: Sequence[Corpus], tokenized: bool = False, excluded: Container[str] = ()
+) -> Bitext:
+    """Read corpora, refusing any that gives nothing."""
+    if not corpora:
+        raise InputError("No corpus given. Name a TSV file, or use --pair ENGLISH FOREIGN.")
+    for corpus in corpora:
+        corpus.check()
+    bitext = read_bitext(corpora, tokenized, excluded)
+    for corpus, summary in zip(corpora, bitext.summaries, strict=True):
+        if not summary.pairs:
+            reasons = ", ".join(f"{count} {reason}" for reason, count in summary.skipped.items())
+            raise InputError(
+                f"{corpus}: every pair was skipped ({reasons}). Give sentences of up to "
+                f"{LONGEST_PAIR} tokens that are not excluded."
+            )
+    return bitext

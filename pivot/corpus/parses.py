@@ -52,7 +52,9 @@ def join_chunks(chunks: list[dict[str, NDArray[Any]]]) -> tuple[Parses, list[str
     names: dict[str, int] = {}
     tags = []
     for chunk in chunks:
-        local = [names.setdefault(tag, len(names)) for tag in bytes(chunk["names"]).decode().split()]
+        local = [
+            names.setdefault(tag, len(names)) for tag in bytes(chunk["names"]).decode().split()
+        ]
         tags.append(np.array(local, np.int32)[chunk["supertag"]])
     pos, head, relation, nodes, counts = (
         np.concatenate([chunk[name] for chunk in chunks])
@@ -67,22 +69,27 @@ def parse_bitext(
 ) -> tuple[Parses, list[str]]:
     import torch
 
+    from grammar.networks import choose_device, mixed_precision
     from grammar.parsing.parser import Parser
 
     parser = Parser.load(model, device)
     parser_id = hashlib.sha256(INVENTORY.encode() + (model / "parser.safetensors").read_bytes())
 
+    def parse(sentences: list[list[str]]) -> dict[str, NDArray[Any]]:
+        with mixed_precision(choose_device(device)):
+            return pack_trees(parser.parse(sentences))
+
     def parse_chunk(first: int) -> dict[str, NDArray[Any]]:
         numbers = range(first, min(first + _CHUNK, bitext.english.rows))
         sentences = [bitext.written_sentence(number) for number in numbers]
         if cache is None:
-            return pack_trees(parser.parse(sentences))
+            return parse(sentences)
         key = parser_id.copy()
         key.update(repr(sentences).encode())
         path = cache / f"parses-1-{key.hexdigest()[:32]}.safetensors"
         if not path.exists():
             cache.mkdir(parents=True, exist_ok=True)
-            save_file(pack_trees(parser.parse(sentences)), path.with_suffix(".unfinished"))
+            save_file(parse(sentences), path.with_suffix(".unfinished"))
             path.with_suffix(".unfinished").replace(path)
         with reading(path):
             return load_file(path)

@@ -1,5 +1,6 @@
 """Sentence pairs from a tab-separated file, or from two parallel files."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -48,6 +49,11 @@ class Corpus:
         if match := _LANGUAGE_PAIR.search(name):
             return str(match[1] or match[2])
         return name.removesuffix(".tsv").removesuffix(".txt")
+
+    def check(self) -> None:
+        """Find any fault in the files now, before long work. A pipe can be read only once."""
+        if not any(path and path.is_fifo() for path in (self.path, self.translation)):
+            deque(self.pairs(), maxlen=0)
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         """Yield one pair for every line; a side is empty where the line has none."""

@@ -18,6 +18,7 @@ from grammar.trees.labels import LABELS_PER_SPAN, PHRASE_CATEGORIES, UNLABELLED,
 from pivot.corpus.parses import Parses
 from pivot.rules.places import (
     BREAK,
+    GAPPED_WORDS,
     LONGEST_SIDE,
     LONGEST_SPAN,
     WORD,
@@ -27,7 +28,6 @@ from pivot.rules.places import (
     pack_place,
 )
 
-GAPPED_WORDS = 4  # most words beside the gaps
 GAPPED_MINIMUM = 2  # times that a gapped rule's English side must occur
 _COLUMNS = ("english", "pivot", "place", "shape", "label", "swapped", "language")
 _PAIRS_AT_ONCE = 20_000
@@ -65,7 +65,10 @@ def _prepare(corpus: AlignedCorpus, parses: Parses, pair: int) -> _Sentence:
         nodes = parses.nodes.values[parses.nodes.starts[number] : parses.nodes.starts[number + 1]]
         labels, pos = fill_labels(nodes, n, LONGEST_SPAN), parses.pos[first:last]
     else:
-        labels, pos = np.zeros((n, LONGEST_SPAN + 1, LABELS_PER_SPAN), np.int16), np.zeros(n, np.int8)
+        labels, pos = (
+            np.zeros((n, LONGEST_SPAN + 1, LABELS_PER_SPAN), np.int16),
+            np.zeros(n, np.int8),
+        )
         labels[:, :, 0] = UNLABELLED
     m = len(foreign)
     left, right = np.full(n, m), np.zeros(n, np.int64)
@@ -90,7 +93,9 @@ def _prepare(corpus: AlignedCorpus, parses: Parses, pair: int) -> _Sentence:
                 inside = links_before_e[j + 1] - links_before_e[i]
                 if inside == links_before_f[b] - links_before_f[a]:
                     low[i, j + 1 - i], high[i, j + 1 - i] = a, b
-    return _Sentence(pair, corpus.language[pair], english, foreign, kind, pos, labels, low, high, linked)
+    return _Sentence(
+        pair, corpus.language[pair], english, foreign, kind, pos, labels, low, high, linked
+    )
 
 
 @njit(cache=True, nogil=True)
@@ -139,12 +144,16 @@ def _emit(
 
 @njit(cache=True, nogil=True)
 def _is_constituent(s: _Sentence, start: int, end: int) -> bool:
-    return bool(s.high[start, end - start] and 0 < s.labels[start, end - start, 0] < PHRASE_CATEGORIES)
+    return bool(
+        s.high[start, end - start] and 0 < s.labels[start, end - start, 0] < PHRASE_CATEGORIES
+    )
 
 
 @njit(cache=True, nogil=True)
-def _gapped(s: _Sentence, i: int, j: int, seen: NDArray[np.uint8], counting: bool, out: list[int]) -> None:
-    """Gaps never touch, and some linked word stays outside them."""
+def _gapped(
+    s: _Sentence, i: int, j: int, seen: NDArray[np.uint8], counting: bool, out: list[int]
+) -> None:
+    """Gaps may touch, as in `give NP NP`, but some linked word stays outside them."""
     label, linked = s.labels[i, j - i, 0], s.linked[i:j].sum()
     for a in range(i, min(j, i + GAPPED_WORDS + 1)):
         for b in range(a + 1, j + 1):
@@ -153,7 +162,7 @@ def _gapped(s: _Sentence, i: int, j: int, seen: NDArray[np.uint8], counting: boo
             words, left = j - i - (b - a), linked - s.linked[a:b].sum()
             if left and words <= GAPPED_WORDS:
                 _emit(s, label, (i, j, a, b, 0, 0), seen, counting, out)
-            for c in range(b + 1, j):
+            for c in range(b, j):
                 for d in range(max(c + 1, c + words - GAPPED_WORDS), j + 1):
                     if _is_constituent(s, c, d) and left > s.linked[c:d].sum():
                         _emit(s, label, (i, j, a, b, c, d), seen, counting, out)

@@ -14,6 +14,7 @@ from pivot.corpus.ragged import Ragged
 
 LONGEST_SIDE = 8  # symbols on one side of a bilingual rule, so that its links fit 64 bits
 LONGEST_SPAN = 12  # words that a gapped rule may cover, gaps included
+GAPPED_WORDS = 4  # most words beside the gaps
 WORD, JOINER, BREAK = 0, 1, 2  # a joiner (comma, hyphen) may stand inside a rule; a break may not
 
 Spans = tuple[int, int, int, int, int, int]  # start and end of the whole, of gap 1 and of gap 2

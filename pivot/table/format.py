@@ -26,7 +26,9 @@ SCHEMA = pa.schema(
 def write_rules(folder: Path, batches: Iterable[pa.RecordBatch], level: int = 3) -> dict[str, Any]:
     """Store rules that come sorted by source, then best first. Return what the manifest says."""
     counts = dict.fromkeys(("rules", "lexical", "phrasal", "gapped"), 0)
-    with pq.ParquetWriter(folder / RULES, SCHEMA, compression="zstd", compression_level=level) as out:
+    with pq.ParquetWriter(
+        folder / RULES, SCHEMA, compression="zstd", compression_level=level
+    ) as out:
         for batch in batches:
             out.write_batch(batch)
             both = pc.binary_join_element_wise(batch["source"], batch["target"], " ")

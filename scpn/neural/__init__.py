@@ -1,0 +1,1 @@
+"""The syntactically controlled paraphrase network, from short lists to beam search."""

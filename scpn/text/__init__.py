@@ -1,0 +1,1 @@
+"""Between raw text and tokens: what may be rewritten, and how it is written back."""
