@@ -7,7 +7,6 @@ The pairs are aligned together with the Hansards corpus; their links are only us
 
 import argparse
 import tempfile
-import time
 import unicodedata
 from itertools import islice
 from pathlib import Path
@@ -54,9 +53,7 @@ def main() -> None:
         path = Path(scratch, "en-fr.tsv")
         path.write_text("\n".join(test + rest), encoding="utf-8")
         bitext = read_bitext([Corpus(path)], tokenized=True)
-    began = time.process_time()
     links = align_bitext(bitext, threads=1)
-    seconds = time.process_time() - began
     lines = bitext.line[bitext.line < len(test)].tolist()
     ours = {(line, i, j) for pair, line in enumerate(lines) for i, j in links.row(pair).tolist()}
     stored = read_lines(folder / "fast_align/test.enfr.grow-diagonal.talp")
@@ -66,9 +63,7 @@ def main() -> None:
         for i, j in regex.findall(r"(\d+)-(\d+)", line)
     }
     gold = list(read_lines(folder / "enfr.gold"))
-    print(
-        f"parapivot: AER {100 * error_rate(ours, gold):.1f}, {links.rows:,} pairs, {seconds:.0f} CPU s"
-    )
+    print(f"parapivot, on {links.rows:,} pairs: AER {100 * error_rate(ours, gold):.1f}")
     print(f"fast_align's stored links (grow-diag): AER {100 * error_rate(peer, gold):.1f}")
 
 

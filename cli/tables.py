@@ -145,8 +145,7 @@ def info(path: Path | None) -> None:
     is_model = (folder / "model.json").is_file()
     manifest = FORMAT.read(folder / "table" if is_model else folder)
     click.echo(f"{'Model' if is_model else 'Table'} {folder}, {size:.1f} MB")
+    inventory = manifest["inventory"] or "none"
     settings = ", ".join(f"{name} {value}" for name, value in manifest["settings"].items())
-    click.echo(
-        f"Table format {manifest['version']}; supertags {manifest['inventory'] or 'none'}; {settings}"
-    )
+    click.echo(f"Table format {manifest['version']}; supertags {inventory}; {settings}")
     click.echo("\n".join(_describe_table(manifest)))

@@ -15,7 +15,7 @@ _work = click.option(
     "--work",
     type=options.PATH,
     metavar="DIR",
-    help="Folder for checkpoints; run again to resume from it. Default: the output's name and .work.",
+    help="Folder for checkpoints, to resume from. Default: the output's name and .work.",
 )
 
 

@@ -21,7 +21,7 @@ from pivot.table.table import Table
 from scpn.model import Weights, load_knowledge
 from scpn.neural.shortlists import Source
 from scpn.realizers import Realization, ScpnRealizer, realize_by_rules
-from scpn.text.guards import is_english, is_faithful, protect, verbatim_spans
+from scpn.text.guards import is_english, is_faithful, parser_input, protect, verbatim_spans
 from scpn.text.splicing import Edit, apply_edits, splice
 
 LONGEST_LINE = 100_000  # characters
@@ -147,7 +147,7 @@ class Paraphraser:
                     else:
                         usable.append((number, tokens))
         verbatim = {number: verbatim_spans(lines[number]) for number in dict(usable)}
-        trees = self._parser.parse([[token.text for token in tokens] for _, tokens in usable])
+        trees = self._parser.parse([parser_input(tokens) for _, tokens in usable])
         sentences = []
         for (number, tokens), tree in zip(usable, trees, strict=True):
             analysis = protect(Analysis.of(tokens, tree), verbatim[number])

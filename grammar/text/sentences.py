@@ -39,8 +39,8 @@ def split_sentences(text: str) -> list[list[Token]]:
         goes_on = last < i - 1 and following.text[0].islower()  # "Why?" she asked.
         begins = token.text in _OPENERS or token.literal or token.text[0].isalnum()
         list_number = i - cuts[-1] == 2 and tokens[cuts[-1]].text.isdigit()
-        if spaced and begins and not goes_on and not list_number:
-            if _ends_sentence(tokens[last], following.text):
-                cuts.append(i)
+        may_cut = spaced and begins and not goes_on and not list_number
+        if may_cut and _ends_sentence(tokens[last], following.text):
+            cuts.append(i)
         last = i
     return [tokens[start:end] for start, end in pairwise([*cuts, len(tokens)]) if start < end]

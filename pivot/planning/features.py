@@ -41,6 +41,8 @@ class Situation:
         self.old_pos = tuple(tree.pos[i] for i in replaced)
         self.new = edit.words
         self.new_pos = tuple(symbol.pos for symbol in edit.target if not symbol.gap)
+        self.old_content = _content(self.old, self.old_pos)
+        self.new_content = _content(self.new, self.new_pos)
         self.top = tree.top(edit.start, edit.end)
         self.word_class = WORD_CLASS.get(tree.pos[self.top], "")
         self.old_senses = self.known.lexicon.senses(self.old, self.old_pos)
@@ -83,8 +85,11 @@ def _content(words: Sequence[str], pos: Sequence[str]) -> list[str]:
 
 
 def _similarity(s: Situation) -> float:
-    old, new = _content(s.old, s.old_pos) or s.old, _content(s.new, s.new_pos) or s.new
-    return s.known.vectors.similarity(old, new)
+    return s.known.vectors.similarity(s.old_content or s.old, s.new_content or s.new)
+
+
+def _in_compound(s: Situation) -> bool:
+    return "compound" in s.tree.relations[max(s.top - 1, 0) : s.top + 1]
 
 
 def _association(s: Situation) -> float:
@@ -140,11 +145,11 @@ FEATURES = (
     Feature("old_length", 0.0, lambda s: len(s.old) - 1),
     Feature("new_length", 0.0, lambda s: len(s.new) - 1),
     Feature("same_tags", 0.3, lambda s: s.old_pos == s.new_pos),
-    Feature("content_lost", -0.5, lambda s: len(_content(s.old, s.old_pos)) > len(_content(s.new, s.new_pos))),
-    Feature("content_added", -0.5, lambda s: len(_content(s.old, s.old_pos)) < len(_content(s.new, s.new_pos))),
+    Feature("content_lost", -0.5, lambda s: len(s.old_content) > len(s.new_content)),
+    Feature("content_added", -0.5, lambda s: len(s.old_content) < len(s.new_content)),
     Feature("left_edge_changes", -0.5, lambda s: _edge_changes(s, 0)),
     Feature("right_edge_changes", -0.3, lambda s: _edge_changes(s, -1)),
-    Feature("in_compound", -0.5, lambda s: "compound" in s.tree.relations[max(s.top - 1, 0) : s.top + 1]),
+    Feature("in_compound", -0.5, _in_compound),
     Feature("before_preposition", -0.2, lambda s: _next_is(s, "IN", "TO")),
     Feature("governs_clause", -0.3, lambda s: s.governs("xcomp", "ccomp")),
     Feature("governs_object", 0.0, lambda s: s.governs("obj")),

@@ -90,7 +90,7 @@ class PivotPlanner:
         )
 
     def with_articles(self, words: Sequence[str], origins: Sequence[int] = ()) -> tuple[str, ...]:
-        """Make a and an agree with the next word, unless `origins` shows them to be old neighbours."""
+        """Make a and an agree with the next word, unless `origins` has them as old neighbours."""
         agreed = list(words)
         for at, word in enumerate(words[:-1]):
             if word in ("a", "an") and not (origins and NEW != origins[at] == origins[at + 1] - 1):

@@ -24,7 +24,8 @@ FEATURES = (
     Feature(
         "containment",
         -3.0,
-        "(list_has_all(s.words, t.words) OR list_has_all(t.words, s.words)) AND s.length != t.length",
+        "s.length != t.length"
+        " AND (list_has_all(s.words, t.words) OR list_has_all(t.words, s.words))",
         "1 if the rule only adds or only drops words",
     ),
     Feature("reordering", 0.0, "swapped", "1 if the two gaps change places"),

@@ -20,10 +20,12 @@ WITH described AS (
     SELECT s.label, s.text AS source, if(swapped, t.swapped_text, t.text) AS target, {_COLUMNS},
         t.pos, t.heads, t.relations, t.supertags, translations, target_translation
     FROM paraphrases p JOIN texts s ON p.source = s.english JOIN texts t ON p.target = t.english
-    WHERE swapped OR NOT (s.opens_with_gap AND t.opens_with_gap OR s.ends_with_gap AND t.ends_with_gap)
+    WHERE swapped
+        OR NOT (s.opens_with_gap AND t.opens_with_gap OR s.ends_with_gap AND t.ends_with_gap)
 )
 SELECT *, round({_SCORE}, 2)::FLOAT AS score FROM described
-QUALIFY row_number() OVER (PARTITION BY source, label ORDER BY score DESC, target) <= {RULES_PER_SIDE}
+QUALIFY row_number() OVER (PARTITION BY source, label ORDER BY score DESC, target)
+    <= {RULES_PER_SIDE}
 ORDER BY source, score DESC, label, target
 """
 

@@ -40,10 +40,12 @@ def _mapped(path: Path) -> pa.Table:
 
 def write_index(folder: Path) -> None:
     draft = folder / f"index.{os.getpid()}.unfinished"
-    with pq.ParquetFile(folder / RULES) as rules:
-        with pa.ipc.new_file(str(draft), rules.schema_arrow) as out:
-            for batch in rules.iter_batches(1_000_000):
-                out.write_batch(batch)
+    with (
+        pq.ParquetFile(folder / RULES) as rules,
+        pa.ipc.new_file(str(draft), rules.schema_arrow) as out,
+    ):
+        for batch in rules.iter_batches(1_000_000):
+            out.write_batch(batch)
     draft.replace(folder / _ROWS)
     with draft.open("wb") as stream:
         np.save(stream, _ranges(_mapped(folder / _ROWS)))

@@ -27,6 +27,12 @@ def is_shouted(tokens: Sequence[Token]) -> bool:
     return len(words) > 2 and "".join(words).isupper()
 
 
+def parser_input(tokens: Sequence[Token]) -> list[str]:
+    """Capitals throughout say nothing of which words are names, so the parser is spared them."""
+    shouted = is_shouted(tokens)
+    return [token.text.lower() if shouted else token.text for token in tokens]
+
+
 def first_word(tokens: Sequence[Token]) -> int:
     return next((i for i, token in enumerate(tokens) if any(map(str.isalnum, token.text))), 0)
 
@@ -62,7 +68,7 @@ def is_english(tokens: Sequence[Token], known: Sequence[bool]) -> bool:
 
 
 def is_faithful(analysis: Analysis, words: Sequence[str]) -> bool:
-    """Whether an output has every fixed word, and the same negation, modals, persons and amounts."""
+    """Whether an output keeps every fixed word, negation, modal, person and amount."""
     source = analysis.tree.words
     fixed = [source[i] for i in analysis.fixed if source[i] not in ("a", "an")]
     kept = all(words.count(word) >= fixed.count(word) for word in fixed)

@@ -59,7 +59,7 @@ def _written(
 def splice(
     line: str, analysis: Analysis, plan: Plan, words: Sequence[str], arcs: Sequence[int]
 ) -> list[Edit]:
-    """One edit for each rule that is not inside another's gap, and for each article that follows suit."""
+    """One edit for each rule that is not in another's gap, and for each article that changes."""
     tokens, origins = analysis.tokens, plan.origins
     written = _written(line, analysis, origins, words)
     edits = []

@@ -4,7 +4,6 @@ The grammar rewrites a real sentence into a noisy source. The planner then plans
 and the network learns to take the arcs that restore the original, or to reject them all.
 """
 
-import math
 import random
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -18,12 +17,12 @@ from pivot.planning.grafting import graft
 from pivot.planning.plan import NEW, Plan
 from pivot.planning.planner import ARCS_PER_CHOICE, PivotPlanner, make_plan
 from scpn.neural.shortlists import Source
+from scpn.training.noise import movements, rewordings
 
 REJECTED = ""  # the target of a slot whose choice holds no right arc
-_TAGS_ALONE = 0.3  # share of examples without their lattice
+_TAGS_ALONE = 0.25  # share of examples without their lattice
+_MOVED = 0.8  # share of those in which an adjunct is moved, if one can be
 _WITHHELD = 0.15  # share of right arcs taken out of their choice
-_WORDS_PER_EDIT = 4
-_LEAST_SCORE = -3.0
 
 
 class Example(NamedTuple):
@@ -31,20 +30,6 @@ class Example(NamedTuple):
     plan: Plan
     target: tuple[str, ...]
     origins: tuple[int, ...]  # the source word behind each target word, or NEW
-
-
-def _noise(analysis: Analysis, planner: PivotPlanner, rng: random.Random) -> list[Edit]:
-    """Edits that neither overlap nor touch, the likelier ones more often."""
-    likely = [edit for edit in planner.matcher.edits(analysis) if edit.rule.score > _LEAST_SCORE]
-    drawn = sorted(likely, key=lambda e: rng.expovariate(math.exp(e.rule.score / 2 + bool(e.gaps))))
-    chosen: list[Edit] = []
-    for edit in drawn:
-        apart = all(edit.end < other.start or other.end < edit.start for other in chosen)
-        if apart and planner.admit(analysis.tree, edit):
-            chosen.append(edit)
-            if len(chosen) > len(analysis.tree) // _WORDS_PER_EDIT:
-                break
-    return sorted(chosen, key=lambda edit: edit.start)
 
 
 def _alternatives(
@@ -62,20 +47,24 @@ def _alternatives(
 def restoration(analysis: Analysis, planner: PivotPlanner, rng: random.Random) -> Example | None:
     """An example made from one sentence; None if no rule applies to it."""
     human = analysis.tree
-    noise = _noise(analysis, planner, rng)
+    alone = rng.random() < _TAGS_ALONE
+    moves = movements(human) if alone and rng.random() < _MOVED else []
+    noise = [rng.choice(moves)] if moves else rewordings(analysis, planner, rng)
+    if alone and not moves:
+        del noise[1:]  # its words cannot be restored without a lattice, so they teach nothing
     if not noise:
         return None
     noisy, nodes = graft(human, noise)
     source = Source(noisy.words, supertags(noisy))
+    if alone:
+        origins = tuple(nodes.index(i) if i in nodes else NEW for i in range(len(human)))
+        return Example(source, Plan(analysis.supertags), human.words, origins)
     spans: list[Span] = []
     shift = 0
     for edit in noise:
         size = len(edit.filled(human.words))
         spans.append((edit.start + shift, edit.start + shift + size))
         shift += size - (edit.end - edit.start)
-    if rng.random() < _TAGS_ALONE:
-        origins = tuple(nodes.index(i) if i in nodes else NEW for i in range(len(human)))
-        return Example(source, Plan(analysis.supertags), human.words, origins)
     proposed = planner.edits(Analysis((), noisy), spans)
     choices = [
         _alternatives(here, noisy, human.words[edit.start : edit.end], rng)

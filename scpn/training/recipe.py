@@ -32,7 +32,7 @@ from pivot.table import format as table_format
 from pivot.table.table import Table
 from scpn.model import FORMAT, load_knowledge
 from scpn.realizers import ScpnRealizer
-from scpn.text.guards import protect, verbatim_spans
+from scpn.text.guards import parser_input, protect, verbatim_spans
 from scpn.training import teachers
 from scpn.training.data import TrainingData
 from scpn.training.examples import from_pair, restoration
@@ -48,7 +48,7 @@ _EXAMPLE_LENGTH = range(4, 31)  # words
 
 @dataclass(frozen=True)
 class Recipe:
-    parser: Schedule = Schedule(epochs=40, rate=3e-3, patience=12)
+    parser: Schedule = Schedule(epochs=40, rate=3e-3, patience=6)
     scpn: Schedule = Schedule(epochs=4, rate=2e-3, patience=2)
     rules: int = 900_000
     sentences_per_source: int = 40_000
@@ -57,7 +57,7 @@ class Recipe:
 
 def analyse(texts: Sequence[str], parser: Parser) -> list[Analysis]:
     tokens = [tokenize(text) for text in texts]
-    trees = parser.parse([[token.text for token in sentence] for sentence in tokens])
+    trees = parser.parse([parser_input(sentence) for sentence in tokens])
     return [
         protect(Analysis.of(sentence, tree), verbatim_spans(text))
         for text, sentence, tree in zip(texts, tokens, trees, strict=True)

@@ -1,4 +1,4 @@
-"""Pretrained models that teach at training time. They need the `train` extra, and are not shipped."""
+"""Pretrained models that teach at training time. They need the `train` extra."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -67,7 +67,7 @@ def side(words, span, gaps):
 
 
 def defined_rules(rows, labelled):
-    """(pair, spans, label, English side, pivot, swapped) of each rule that the definition allows."""
+    """(pair, spans, label, English side, pivot, swapped) of every rule, by the definition."""
     found = []
     for pair, (parse, language, foreign, links) in enumerate(rows):
         linked = {i for i, _ in links}

@@ -1,0 +1,102 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from grammar import InputError
+from pivot.corpus.bitext import read_bitext, read_exclusions
+from pivot.corpus.readers import Corpus
+
+CLEAN = "I don't know.\tJe ne sais pas.\nThe man\u2028left.\tL'homme\x0cest\rparti.\n"
+EXPECTED = [("i do n't know .", "je ne sais pas ."), ("the man left .", "l' homme est parti .")]
+
+
+def tokens(*corpora, **settings):
+    bitext = read_bitext(corpora, **settings)
+    return [
+        (
+            " ".join(bitext.words[i] for i in bitext.english.row(sentence)),
+            " ".join(bitext.foreign_words[i] for i in bitext.foreign.row(pair)),
+        )
+        for pair, sentence in enumerate(bitext.sentence)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", CLEAN.encode()),
+        ("a.tsv.gz", gzip.compress(CLEAN.encode(), mtime=0)),
+        ("a.tsv.bz2", bz2.compress(CLEAN.encode())),
+        ("a.TSV.XZ", lzma.compress(CLEAN.encode())),
+        ("windows.tsv", CLEAN.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("titled.tsv", f"My corpus\n\n{CLEAN}\t\n\n".encode()),
+        ("padded.tsv", CLEAN.replace("\t", " \t ").replace("\n", "\t\n").rstrip().encode()),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_corpus_reads_the_same_however_it_was_saved(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert tokens(Corpus(tmp_path / name)) == EXPECTED
+
+
+def test_two_files_stay_in_step_and_may_differ_in_final_blank_lines(tmp_path):
+    rows = [line.split("\t") for line in CLEAN.split("\n")[:2]]
+    for column, (name, ending) in enumerate((("a.en", ""), ("a.fr", "\n\n"))):
+        (tmp_path / name).write_bytes(("\n".join(row[column] for row in rows) + ending).encode())
+    assert tokens(Corpus(tmp_path / "a.en", tmp_path / "a.fr")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", r"a\.tsv: no sentence pairs"),
+        (b"\n\t\n", r"a\.tsv: no sentence pairs"),
+        (b"one,eins\ntwo,zwei\n", r"a\.tsv:1: no tab"),
+        (b"one\teins\ntwo\n", r"a\.tsv:2: no tab"),
+        (b"one\teins\n2\ttwo\tzwei\n", r"a\.tsv:2: 3 tab-separated fields"),
+        (b"one\teins\nfive\tf\xfcnf\n", r"a\.tsv:2: this line is not UTF-8"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(tmp_path, content, message):
+    (tmp_path / "a.tsv").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        tokens(Corpus(tmp_path / "a.tsv"))
+
+
+def test_skipped_pairs_are_counted_by_reason(tmp_path):
+    lines = ["Keep me.\tx", "\tx", "word " * 101 + "\tx", "A TEST, sentence!\tx", "Keep me.\ty"]
+    (tmp_path / "a.tsv").write_text("\n".join(lines))
+    (tmp_path / "eval").mkdir()
+    (tmp_path / "eval/test.tsv").write_text("1\ta test sentence\n")
+    bitext = read_bitext(
+        [Corpus(tmp_path / "a.tsv")], excluded=read_exclusions([tmp_path / "eval"])
+    )
+    assert bitext.summaries[0].skipped == {"empty": 1, "too long": 1, "excluded": 1}
+    assert (bitext.line.tolist(), bitext.sentence.tolist()) == ([0, 4], [0, 0])
+
+
+def test_a_script_without_spaces_is_split_into_characters(tmp_path):
+    (tmp_path / "a.tsv").write_text("I have 20 cats\t我有20只猫\n", "utf-8")
+    assert tokens(Corpus(tmp_path / "a.tsv")) == [("i have 20 cats", "我 有 20 只 猫")]
+
+
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [
+        ("news.EN-DE.tsv.xz", "de"),
+        ("fr_en.tsv", "fr"),
+        (("h.en.gz", "h.es.gz"), "es"),
+        ("kitchen-de.tsv", "kitchen-de"),
+    ],
+)
+def test_the_language_comes_from_the_name(name, language):
+    assert Corpus.named(name).language == language
+
+
+def test_a_truncated_archive_is_named(tmp_path):
+    path = tmp_path / "a.tsv.xz"
+    path.write_bytes(lzma.compress(CLEAN.encode())[:-20])
+    with pytest.raises(InputError, match=r"a\.tsv\.xz: cannot be read"):
+        tokens(Corpus(path))
