@@ -73,7 +73,7 @@ def main() -> None:
     parser = Parser.load(default_model(), "cpu")
     known = load_knowledge(default_model(), parser.vectors)
     table = Table.open(default_model() / "table")
-    planner, rng = PivotPlanner(table, known, PlannerWeights(), parser.parse), random.Random(0)
+    planner, rng = PivotPlanner([table], known, PlannerWeights(), parser.parse), random.Random(0)
     examples = [e for a in analyse(SENTENCES, parser) if (e := restoration(a, planner, rng))]
     baseline, other = measure("cpu", examples), measure(device, examples)
     agreed = True

@@ -16,9 +16,6 @@ device = click.option(
 model = click.option(
     "--model", type=PATH, metavar="DIR", help="Model to use instead of the English one."
 )
-table = click.option(
-    "--table", type=PATH, metavar="TABLE", help="Table to use instead of the model's."
-)
 threads = click.option(
     "--threads", type=click.IntRange(min=1), metavar="N", help="Default: one a core."
 )

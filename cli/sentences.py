@@ -50,7 +50,13 @@ def _as_json(line: Line, result: "Result") -> str:
     show_default=True,
     help="Who picks the words: the network, or the grammar alone.",
 )
-@options.table
+@click.option(
+    "--table",
+    type=options.PATH,
+    multiple=True,
+    metavar="TABLE",
+    help="Table to use instead of the model's. Repeatable.",
+)
 @options.model
 @options.device
 def paraphrase(
@@ -60,7 +66,7 @@ def paraphrase(
     n: int,
     style: str,
     realizer: str,
-    table: Path | None,
+    table: tuple[Path, ...],
     model: Path | None,
     device: str,
 ) -> None:

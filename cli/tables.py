@@ -91,12 +91,13 @@ def align(
     """
     from pivot.alignment.aligner import align_bitext, pharaoh_lines
     from pivot.corpus.bitext import read_usable
-    from pivot.corpus.readers import Corpus
+    from pivot.corpus.readers import Corpus, CorpusName
 
-    if len(corpora) + len(pairs) != 1:
+    names: list[CorpusName] = [*corpora, *pairs]
+    if len(names) != 1:
         raise click.UsageError("Give one corpus: a TSV file, or --pair ENGLISH FOREIGN.")
     began = time.monotonic()
-    bitext = read_usable([Corpus.named((*corpora, *pairs)[0])], tokenized)
+    bitext = read_usable([Corpus.named(names[0])], tokenized)
     for line in pharaoh_lines(bitext, align_bitext(bitext, threads or os.cpu_count() or 1)):
         print(line)
     log.info(
@@ -108,7 +109,7 @@ def align(
 
 @click.command(epilog='Example: parapivot lookup "a lot of" --label NP/NP')
 @click.argument("phrase")
-@options.table
+@click.option("--table", type=options.PATH, metavar="TABLE", help="Default: the English model's.")
 @click.option("--label", help="Only paraphrases with this label, such as NP or VP/NP.")
 @click.option(
     "-n", type=click.IntRange(min=1), default=10, show_default=True, help="How many to list."

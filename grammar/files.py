@@ -5,12 +5,20 @@ import gzip
 import lzma
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from grammar.errors import InputError
 
+PathName = str | PathLike[str]
+
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def paths(names: PathName | Iterable[PathName]) -> list[Path]:
+    """One path or several, as a list."""
+    return [Path(names)] if isinstance(names, str | PathLike) else [Path(name) for name in names]
 
 
 def decode_lines(stream: Iterable[bytes], name: str) -> Iterator[str]:

@@ -54,7 +54,10 @@ class Format:
 
     @contextmanager
     def replacing(self, folder: Path) -> Iterator[Path]:
-        """Yield a draft folder that takes the place of `folder` if the block succeeds."""
+        """Yield a draft folder that takes the place of `folder` if the block succeeds.
+
+        Files in the old folder that the draft does not replace are kept.
+        """
         if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
             try:
                 self.read(folder)
@@ -70,14 +73,19 @@ class Format:
             raise InputError(
                 f"{folder}: cannot write here ({error.strerror}). Choose another output path."
             ) from None
+        draft, old = scratch / "unfinished", scratch / "replaced"
         try:
-            draft = scratch / "unfinished"
             draft.mkdir()
             yield draft
             if place.exists():
-                place.rename(scratch / "replaced")
+                place.rename(old)
             draft.rename(place)
         finally:
+            if old.exists() and not place.exists():  # interrupted between the two renames
+                old.rename(place)
+            for path in old.glob("*"):
+                if not (place / path.name).exists():
+                    path.rename(place / path.name)
             shutil.rmtree(scratch)
 
 

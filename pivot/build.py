@@ -10,6 +10,7 @@ import duckdb
 import numpy as np
 
 from grammar.errors import InputError
+from grammar.files import PathName, paths
 from grammar.progress import log
 from grammar.storage import default_model
 from grammar.trees.elementary import INVENTORY
@@ -17,7 +18,7 @@ from pivot.alignment.aligner import align_bitext
 from pivot.corpus.bitext import Bitext, read_exclusions, read_usable
 from pivot.corpus.parses import join_chunks, pack_trees, parse_bitext
 from pivot.corpus.ragged import Ragged
-from pivot.corpus.readers import Corpus, CorpusName, PathName
+from pivot.corpus.readers import Corpus, CorpusName
 from pivot.rules.extraction import extract_rules
 from pivot.rules.pivoting import pivot_rules
 from pivot.rules.places import BREAK, JOINER, LONGEST_SIDE, WORD, AlignedCorpus
@@ -103,7 +104,7 @@ def build_table(
     labels: str = "syntax",
     tokenized: bool = False,
     max_length: int = 5,
-    exclude: Iterable[PathName] = (),
+    exclude: PathName | Iterable[PathName] = (),
     model: PathName | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -126,7 +127,7 @@ def build_table(
     )
     names = [corpora] if isinstance(corpora, str | os.PathLike) else corpora
     with FORMAT.replacing(Path(output)) as draft:
-        excluded = read_exclusions(map(Path, exclude))
+        excluded = read_exclusions(paths(exclude))
         bitext = read_usable([Corpus.named(name) for name in names], tokenized, excluded)
         write_table(bitext, draft, settings)
     return Table.open(output)

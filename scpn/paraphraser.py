@@ -5,16 +5,17 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from grammar.analysis import Analysis
 from grammar.errors import InputError
+from grammar.files import PathName, paths
 from grammar.parsing.parser import Parser
 from grammar.storage import default_model
 from grammar.text.sentences import split_sentences
 from grammar.text.tokens import Token, fold
+from pivot.planning.agreement import agree
 from pivot.planning.plan import Plan
 from pivot.planning.planner import PivotPlanner
 from pivot.table.table import Table
@@ -22,7 +23,7 @@ from scpn.model import Weights, load_knowledge
 from scpn.neural.shortlists import Source
 from scpn.realizers import Realization, ScpnRealizer, realize_by_rules
 from scpn.text.guards import is_english, is_faithful, parser_input, protect, verbatim_spans
-from scpn.text.splicing import Edit, apply_edits, splice
+from scpn.text.splicing import Edit, apply_edits, keeps_layout, splice
 
 LONGEST_LINE = 100_000  # characters
 LONGEST_SENTENCE = 100  # tokens
@@ -88,9 +89,9 @@ def _combine(line: str, sentences: Sequence[list[_Version]], n: int) -> list[Par
 class Paraphraser:
     """Get one from `Paraphraser.load`."""
 
-    def __init__(self, model: Path, table: Path, device: str) -> None:
+    def __init__(self, model: Path, tables: Sequence[Path], device: str) -> None:
         self._weights = Weights.load(model)
-        rules = Table.open(table)
+        rules = [Table.open(table) for table in tables]
         self._parser = Parser.load(model, device)
         known = load_knowledge(model, self._parser.vectors)
         self._planner = PivotPlanner(rules, known, self._weights.planner, self._parser.parse)
@@ -99,14 +100,14 @@ class Paraphraser:
     @classmethod
     def load(
         cls,
-        model: str | PathLike[str] | None = None,
+        model: PathName | None = None,
         *,
-        table: str | PathLike[str] | None = None,
+        table: PathName | Iterable[PathName] = (),
         device: str = "auto",
     ) -> "Paraphraser":
-        """Load a model folder, by default the English one, with its own table or another."""
+        """Load a model folder, by default the English one, with its own table or others."""
         folder = Path(model) if model else default_model()
-        return cls(folder, Path(table) if table else folder / "table", device)
+        return cls(folder, paths(table) or [folder / "table"], device)
 
     def paraphrase(self, text: str, n: int = 1, *, realizer: str = "scpn") -> Result:
         """Up to `n` paraphrases of a text of one or more sentences."""
@@ -184,10 +185,13 @@ class Paraphraser:
         """A sentence's n best distinct, faithful rewrites; failing any, the sentence itself."""
         versions: dict[tuple[str, ...], _Version] = {}
         for plan, realization in sorted(found, key=lambda pair: -pair[0].score - pair[1].score):
-            words = self._planner.with_articles(realization.words, plan.origins)
+            words = agree(realization.words, plan, self._planner.known.lexicon, analysis.fixed)
             sure = realization.score >= math.log(self._weights.confidence)
             fresh = words not in versions and words != analysis.tree.words
             if sure and fresh and len(versions) < n and is_faithful(analysis, words):
                 edits = splice(line, analysis, plan, words, realization.arcs)
-                versions[words] = _Version(plan.score + realization.score, plan.tags, tuple(edits))
+                if keeps_layout(line, edits):
+                    versions[words] = _Version(
+                        plan.score + realization.score, plan.tags, tuple(edits)
+                    )
         return list(versions.values()) or [_Version(0.0, analysis.supertags, ())]

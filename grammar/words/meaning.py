@@ -33,18 +33,27 @@ anyone anybody
 everything
 something
 anything
+everywhere
+somewhere
+anywhere
+nowhere
 all every each
 some
 any
 both
 either or
 few
+several
 most
 more
 less fewer
 least
 only just solely merely simply
 always
+usually normally generally typically
+often frequently
+sometimes occasionally
+rarely seldom
 who whom
 whose
 what
@@ -53,6 +62,11 @@ why
 how
 if whether
 unless
+although though
+but yet however nevertheless nonetheless
+when
+above
+below beneath
 before prior
 after following
 until till
@@ -67,11 +81,13 @@ _NUMBERS = """
 zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred
 thousand million billion trillion hundreds thousands millions billions dozen dozens half quarter
-twice first second third fourth fifth sixth seventh eighth ninth tenth percent
+twice first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+percent
 """
 _UNITS = """
 minute hour day week month year decade morning afternoon evening night mile yard inch metre meter
-kilometre kilometer litre liter gram kilo pound dollar euro cent
+kilometre kilometer litre liter gram kilo pound dollar euro cent ounce ton tonne gallon acre century
+centuries feet inches seconds
 """
 _CLASS_OF = {
     **{word: line.split()[0] for line in _CLASSES.splitlines() for word in line.split()},

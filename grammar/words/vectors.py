@@ -1,5 +1,6 @@
 """Fixed vectors for any word, as the mean of its word pieces."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
@@ -65,4 +66,4 @@ class WordVectors:
         a, b = (
             sum(map(self.vector, words[1:]), self.vector(words[0])) for words in (first, second)
         )
-        return float(a @ b) / (float((a @ a) * (b @ b)) ** 0.5 + 1e-9)
+        return float(a @ b) / (math.sqrt((a @ a) * (b @ b)) + 1e-9)

@@ -4,18 +4,19 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
-from os import PathLike
 from pathlib import Path
 
 import regex
 
 from grammar.errors import InputError
-from grammar.files import OPENERS, read_lines
+from grammar.files import OPENERS, PathName, read_lines
 
-PathName = str | PathLike[str]
 CorpusName = PathName | tuple[PathName, PathName]
 
-_LANGUAGE_PAIR = regex.compile(r"(?<![a-z])(?:eng?[-_]([a-z]{2,3})|([a-z]{2,3})[-_]eng?)(?![a-z])")
+_LANGUAGE_PAIRS = [
+    regex.compile(rf"(?<![a-z]){pair}(?![a-z])")
+    for pair in ("eng?[-_]([a-z]{2,3})", "([a-z]{2,3})[-_]eng?")  # in this order, for wmt_en_de
+]
 _LINES_TO_FIND_A_PAIR = 100
 
 
@@ -46,8 +47,9 @@ class Corpus:
         ending = name.rpartition(".")[2]
         if self.translation and len(ending) == 2 and ending.isalpha():
             return ending
-        if match := _LANGUAGE_PAIR.search(name):
-            return str(match[1] or match[2])
+        for pattern in _LANGUAGE_PAIRS:
+            if match := pattern.search(name):
+                return str(match[1])
         return name.removesuffix(".tsv").removesuffix(".txt")
 
     def check(self) -> None:

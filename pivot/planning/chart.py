@@ -49,10 +49,10 @@ def best_derivations(applications: Sequence[Application], length: int, k: int, e
     @cache
     def applied(number: int) -> Cell:
         application = applications[number]
-        cell = {min(application.changed, enough): [(application.score, (number,))]}
+        cell: Cell = {min(application.changed, enough): [(application.score, (number,))]}
         for gap in application.gaps:
-            cell = pruned(join(cell, covered(*gap), {}))  # type: ignore[arg-type]
-        return cell  # type: ignore[return-value]
+            cell = pruned(join(cell, covered(*gap), {}))
+        return cell
 
     @cache
     def covered(start: int, end: int) -> Cell:

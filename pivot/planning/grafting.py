@@ -14,6 +14,7 @@ Node = int | tuple[int, int]
 
 # Relations of words that hang on a word further right, as "of" does in "a lot of".
 _LEANING = frozenset("case mark det det:predet amod nummod compound nmod:poss aux cop cc".split())
+_OBJECTS = ("obj", "obl")
 
 
 def _order(edits: Sequence[Edit], start: int, end: int) -> Iterator[Node]:
@@ -54,44 +55,43 @@ class _Tree:
         role = self.head[top], self.relation[top]
         loose = [at for at, symbol in enumerate(edit.target) if symbol.head == OUTSIDE]
         leaning = [at for at in loose if edit.target[at].relation in _LEANING]
-        main = new[next((at for at in loose if at not in leaning), loose[-1])]
-        # The word after the edit that its last word hangs on, and whether that hangs on the edit.
-        last, after = edit.end - 1, None
-        if not edit.gaps and self.relation[last] in _LEANING and self.head[last] not in old:
-            after = self.head[last]
-        governed = after is not None and self.head[after] in old
-        was_marked = after is not None and self.relation[last] == "case"
+        main_at = next((at for at in loose if at not in leaning), loose[-1])
+        main = new[main_at]  # takes the old words' role and their dependents
 
-        heir = main  # takes the dependents of the old words
-        if governed and after is not None and leaning == loose:  # a lot of -> many
-            heir = main = after
-        elif after == role[0] and leaning and leaning != loose and after is not None:  # and back
-            role = self.head[after], self.relation[after]
-            self.attach(after, main, "nmod")
+        complement = None  # the word outside that the new words' preposition belongs to
+        last, was_marked = edit.end - 1, False
+        if not edit.gaps and self.relation[last] in _LEANING and self.head[last] not in old:
+            leaned_on, was_marked = self.head[last], self.relation[last] == "case"
+            if self.head[leaned_on] in old:
+                complement = leaned_on
+                if leaning == loose:  # a lot of -> many
+                    main, main_at = leaned_on, -1
+            elif leaned_on == role[0] and leaning and leaning != loose:  # many -> a lot of
+                complement, role = leaned_on, (self.head[leaned_on], self.relation[leaned_on])
+                self.attach(leaned_on, main, "nmod")
+
         inside = range(edit.start, edit.end)
         for node, head in self.head.items():
             if head in old and (head not in fillers or node not in inside):
-                self.head[node] = heir
-        complement = after if governed or self.head.get(after) == main else self._next(edit, main)  # type: ignore[arg-type]
+                self.head[node] = main
+        complement = self._next(edit, main) if complement is None else complement
         for at, (node, symbol) in enumerate(zip(new, edit.target, strict=True)):
             if symbol.head != OUTSIDE:
                 self.attach(node, new[symbol.head], symbol.relation)
-            elif at in leaning and (main not in new or at > new.index(main)):
-                self.attach(node, complement or main, symbol.relation)
             else:
-                self.attach(node, main, symbol.relation)
+                leans = at in leaning and at > main_at
+                self.attach(node, complement if leans else main, symbol.relation)
         self.attach(main, *role)
-        if complement is not None and complement != main:  # look after <-> mind
-            marked = any(edit.target[at].relation == "case" for at in leaning)
-            if marked != was_marked and self.relation[complement] in ("obj", "obl"):
-                self.relation[complement] = "obl" if marked else "obj"
+        marked = any(edit.target[at].relation == "case" for at in leaning)
+        if complement != main and marked != was_marked and self.relation[complement] in _OBJECTS:
+            self.relation[complement] = "obl" if marked else "obj"  # look after <-> mind
         for node in edit.replaced:
             del self.head[node]
 
-    def _next(self, edit: Edit, head: Node) -> Node | None:
-        """The first dependent of `head` after an edit."""
+    def _next(self, edit: Edit, head: Node) -> Node:
+        """The first dependent of `head` after an edit, or else `head` itself."""
         later = (n for n, h in self.head.items() if h == head and isinstance(n, int))
-        return next((n for n in later if n >= edit.end and self.relation[n] != "punct"), None)
+        return next((n for n in later if n >= edit.end and self.relation[n] != "punct"), head)
 
 
 def graft(source: Derivation, edits: Sequence[Edit]) -> tuple[Derivation, list[Node]]:
@@ -103,9 +103,13 @@ def graft(source: Derivation, edits: Sequence[Edit]) -> tuple[Derivation, list[N
     position: dict[Node, int] = {node: at for at, node in enumerate(nodes)} | {ROOT: ROOT}
     words, pos = [], []
     for node in nodes:
-        symbol = None if isinstance(node, int) else edits[node[0]].target[node[1]]
-        words.append(symbol.word if symbol else source.words[node])  # type: ignore[index]
-        pos.append(symbol.pos if symbol else source.pos[node])  # type: ignore[index]
+        if isinstance(node, int):
+            words.append(source.words[node])
+            pos.append(source.pos[node])
+        else:
+            symbol = edits[node[0]].target[node[1]]
+            words.append(symbol.word)
+            pos.append(symbol.pos)
     heads = tuple(position[tree.head[node]] for node in nodes)
     return Derivation(
         tuple(words), tuple(pos), heads, tuple(tree.relation[n] for n in nodes)

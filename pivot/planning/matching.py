@@ -6,6 +6,7 @@ from itertools import islice
 
 from grammar.analysis import Analysis
 from grammar.trees.derivation import Derivation
+from grammar.trees.elementary import check_inventory
 from grammar.trees.labels import CATEGORIES, PHRASE_CATEGORIES, UNLABELLED, label_name, span_labels
 from pivot.planning.edits import OUTSIDE, Edit, Span, Symbol
 from pivot.rules.features import FEATURE_NAMES
@@ -76,6 +77,8 @@ class Matcher:
     def __init__(self, table: Table, parse: Parse) -> None:
         self._parse = parse
         self._labelled = table.manifest["inventory"] is not None
+        if self._labelled:
+            check_inventory(table.path, table.manifest["inventory"])
         self._longest = table.manifest["settings"]["max_length"]
         self._rules = lru_cache(maxsize=50_000)(
             lambda source: [r for r in table._rules(source) if not r.features[_CONTAINMENT]]

@@ -8,7 +8,7 @@ from operator import mul
 
 from grammar.analysis import Analysis
 from grammar.trees.derivation import PUNCTUATION, Derivation
-from grammar.trees.elementary import check_inventory, supertags
+from grammar.trees.elementary import supertags
 from grammar.words.lexicon import WORD_CLASS
 from pivot.planning.chart import Application, best_derivations
 from pivot.planning.edits import OUTSIDE, Edit, Span, Symbol
@@ -62,12 +62,10 @@ def _changed(tree: Derivation, edit: Edit) -> int:
 
 class PivotPlanner:
     def __init__(
-        self, table: Table, known: Knowledge, weights: PlannerWeights, parse: Parse
+        self, tables: Sequence[Table], known: Knowledge, weights: PlannerWeights, parse: Parse
     ) -> None:
-        if table.manifest["inventory"] is not None:
-            check_inventory(table.path, table.manifest["inventory"])
         self.known, self.weights = known, weights
-        self.matcher = Matcher(table, parse)
+        self._matchers = [Matcher(table, parse) for table in tables]
         self._screen = Screen(known.lexicon)
         self._edit_weights = [weights.edit.get(feature.name, 0.0) for feature in FEATURES]
 
@@ -89,13 +87,12 @@ class PivotPlanner:
             for i in edit.replaced
         )
 
-    def with_articles(self, words: Sequence[str], origins: Sequence[int] = ()) -> tuple[str, ...]:
-        """Make a and an agree with the next word, unless `origins` has them as old neighbours."""
-        agreed = list(words)
-        for at, word in enumerate(words[:-1]):
-            if word in ("a", "an") and not (origins and NEW != origins[at] == origins[at + 1] - 1):
-                agreed[at] = self.known.lexicon.article(words[at + 1])
-        return tuple(agreed)
+    def _with_articles(self, words: Sequence[str]) -> list[str]:
+        """The language model should not blame an edit for an a or an that will be respelled."""
+        article, following = self.known.lexicon.article, [*words[1:], END]
+        return [
+            article(b) if a in ("a", "an") else a for a, b in zip(words, following, strict=True)
+        ]
 
     def _add_lm_gains(self, words: tuple[str, ...], edits: Sequence[Edit]) -> None:
         reach, padded = self.known.ngrams.order, (BEGIN, *words, END)
@@ -104,10 +101,14 @@ class PivotPlanner:
             before = padded[max(edit.start + 1 - reach, 0) : edit.start + 1]
             after = padded[edit.end + 1 : edit.end + reach]
             for middle in (edit.filled(words), words[edit.start : edit.end]):
-                windows.append(self.with_articles([*before, *middle, *after]))
+                windows.append(self._with_articles([*before, *middle, *after]))
         logs = self.known.ngrams.log_probabilities(windows)
         for edit, gain in zip(edits, (logs[::2] - logs[1::2]).tolist(), strict=True):
             edit.lm_gain = gain
+
+    def matches(self, analysis: Analysis, spans: Sequence[Span] | None = None) -> list[Edit]:
+        """What the tables propose, neither screened nor scored."""
+        return [edit for matcher in self._matchers for edit in matcher.edits(analysis, spans)]
 
     def admit(self, tree: Derivation, edit: Edit) -> bool:
         """Screen an edit, and put its verb into the source's form."""
@@ -122,7 +123,7 @@ class PivotPlanner:
         """Each distinct edit that passes the screen, scored in its context, best first."""
         tree = analysis.tree
         proposals: dict[object, list[Edit]] = {}
-        for edit in self.matcher.edits(analysis, spans):
+        for edit in self.matches(analysis, spans):
             if self.admit(tree, edit):
                 key = (edit.start, edit.end, edit.gaps, *(s.gap or s.word for s in edit.target))
                 proposals.setdefault(key, []).append(edit)
@@ -164,7 +165,7 @@ class PivotPlanner:
             ranked.append((score, reward, sum(e.lm_gain for e in edits), make_plan(tree, chosen)))
         outputs = [tree.words, *(plan.best_words(tree.words) for *_, plan in ranked)]
         old, *new = self.known.ngrams.log_probabilities(
-            [self.with_articles((BEGIN, *words, END)) for words in outputs]
+            [self._with_articles((BEGIN, *words, END)) for words in outputs]
         ).tolist()
         plans = []
         for (score, reward, gain, plan), together in zip(ranked, new, strict=True):

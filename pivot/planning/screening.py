@@ -15,7 +15,7 @@ from pivot.planning.edits import OUTSIDE, Symbol
 
 Side = tuple[Symbol, ...]
 
-_ARTICLES = frozenset({"a", "an", "the", "this", "that", "these", "those"})
+_ARTICLES = {"a": 0, "an": 0, "the": 1, "this": 2, "these": 2, "that": 3, "those": 3}  # by kind
 _NOT_WORDS = PUNCTUATION | {"NNP", "NNPS", "X", "FW", "SYM"}
 _ROLES = {
     "obl:agent": "nsubj", "nsubj:pass": "obj", "iobj": "obl", "nmod": "obl", "nmod:poss": "obl",
@@ -102,6 +102,8 @@ class Screen:
             return target if old == new else None
         verb, form = target[new], source[old].pos
         forms = self._lexicon.inflect(verb.word, verb.pos, form)
+        if len(forms) > 1:  # was or were: only the source's own is known to agree with its subject
+            forms = tuple(form for form in forms if form == source[old].word)
         if not forms:
             return None
         return (*target[:new], verb._replace(word=forms[0], pos=form), *target[new + 1 :])
@@ -119,6 +121,7 @@ class Screen:
             or _pronouns(source) != _pronouns(target)
             or _degree(source) != _degree(target)
             or numbers == {"NN", "NNS"}
+            or (all(articles) and _ARTICLES[articles[0][0]] != _ARTICLES[articles[1][0]])
             or articles[0] == old
             or articles[1] == new
         )

@@ -42,8 +42,8 @@ class _Sentence(NamedTuple):
     kind: NDArray[np.int8]
     pos: NDArray[np.int8]
     labels: NDArray[np.int16]  # (start, length, labels)
-    low: NDArray[np.int16]  # (start, length): the foreign span; high is 0 if there is no pair
-    high: NDArray[np.int16]
+    low: NDArray[np.int64]  # (start, length): the foreign span; high is 0 if there is no pair
+    high: NDArray[np.int64]
     linked: NDArray[np.bool_]
 
 
@@ -80,7 +80,7 @@ def _prepare(corpus: AlignedCorpus, parses: Parses, pair: int) -> _Sentence:
         links_before_f[j + 1] += 1
     links_before_e, links_before_f = links_before_e.cumsum(), links_before_f.cumsum()
     kind, linked = corpus.kind[english], right > 0
-    low, high = np.zeros((n, LONGEST_SPAN + 1), np.int16), np.zeros((n, LONGEST_SPAN + 1), np.int16)
+    low, high = np.zeros((n, LONGEST_SPAN + 1), np.int64), np.zeros((n, LONGEST_SPAN + 1), np.int64)
     for i in range(n):
         if kind[i] != WORD or not linked[i : i + 2].any():
             continue
@@ -110,14 +110,19 @@ def _side_key(key: int, words: NDArray[np.int32], spans: Spans, first: int, seco
 
 
 @njit(cache=True, nogil=True)
+def _foreign_span(s: _Sentence, start: int, end: int) -> tuple[int, int]:
+    return s.low[start, end - start], s.high[start, end - start]
+
+
+@njit(cache=True, nogil=True)
 def _emit(
     s: _Sentence, label: int, e: Spans, seen: NDArray[np.uint8], counting: bool, out: list[int]
 ) -> None:
     """Append one rule's columns; or, when `counting`, only note its English side in `seen`."""
     n1, n2 = e[3] - e[2], e[5] - e[4]
-    a, b = np.int64(s.low[e[0], e[1] - e[0]]), np.int64(s.high[e[0], e[1] - e[0]])
-    a1, b1 = np.int64(s.low[e[2], n1]), np.int64(s.high[e[2], n1])
-    a2, b2 = np.int64(s.low[e[4], n2]), np.int64(s.high[e[4], n2])
+    a, b = _foreign_span(s, e[0], e[1])
+    a1, b1 = _foreign_span(s, e[2], e[3])
+    a2, b2 = _foreign_span(s, e[4], e[5])
     if b - a - max(b1 - a1 - 1, 0) - max(b2 - a2 - 1, 0) > LONGEST_SIDE:
         return
     first, second = (s.labels[e[2], n1, 0] if n1 else 0), (s.labels[e[4], n2, 0] if n2 else 0)
@@ -130,7 +135,7 @@ def _emit(
         if counting or min(seen[one], seen[two]) < GAPPED_MINIMUM:
             return
     start = _mix(_mix(0, label), s.language)
-    pivot = _side_key(start, s.foreign, (a, b, a1, b1, a2, b2), first, second)  # type: ignore[arg-type]
+    pivot = _side_key(start, s.foreign, (a, b, a1, b1, a2, b2), first, second)
     shape = 0
     for position in range(e[0], e[1]):
         if not gap_at(e, position):

@@ -1,13 +1,13 @@
 """Reading a paraphrase table."""
 
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import regex
 
 from grammar.errors import InputError
+from grammar.files import PathName
 from grammar.text.tokens import fold, tokenize
 from pivot.rules.features import FEATURE_NAMES
 from pivot.table.format import FORMAT
@@ -66,7 +66,7 @@ class Table:
         self._index = Index(path, stored=self.manifest["indexed"])
 
     @classmethod
-    def open(cls, path: str | PathLike[str]) -> "Table":
+    def open(cls, path: PathName) -> "Table":
         return cls(Path(path))
 
     def __len__(self) -> int:

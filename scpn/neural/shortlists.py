@@ -15,8 +15,7 @@ class Kind(IntEnum):
     INFLECTION = 1  # another form of a source word
     FUNCTION_WORD = 2
     ARC = 3  # a rule's word
-    ARC_INFLECTION = 4  # another form of it that fits the tag: was, were
-    REJECT = 5  # none of a choice's arcs; always first in its list
+    REJECT = 4  # none of a choice's arcs; always first in its list
 
 
 class Option(NamedTuple):
@@ -64,12 +63,10 @@ def short_lists(source: Source, plan: Plan, lexicon: Lexicon) -> list[Slot]:
     }
     for number, choice in enumerate(plan.lattice):
         for offset, at in enumerate(choice.slots):
-            pos = read_supertag(plan.tags[at]).anchor
             options = [] if offset else [Option("", Kind.REJECT)]
-            for index, arc in enumerate(choice.arcs):
-                word = arc.words[offset]
-                for form in (word,) if pos == "PRP" else lexicon.inflect(word, pos, pos):
-                    kind = Kind.ARC if form == word else Kind.ARC_INFLECTION
-                    options.append(Option(form, kind, NEW, index, arc.words[-1], arc.prior))
+            options += [
+                Option(arc.words[offset], Kind.ARC, NEW, index, arc.words[-1], arc.prior)
+                for index, arc in enumerate(choice.arcs)
+            ]
             slots[at] = Slot(options, choice.head, number)
     return [slots[at] for at in range(len(plan.tags))]

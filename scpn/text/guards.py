@@ -12,14 +12,16 @@ from grammar.words.meaning import commitments
 
 # Quotations, code, and placeholders that hold spaces. An unclosed quote runs to the line's end.
 _VERBATIM = regex.compile(
-    r"""(?<!\d)"[^"]*"?|“[^”]*”?|«[^»]*»|`[^`]*`|\{[^{}]*\}|<[a-zA-Z/][^<>]*>"""
+    r"""(?<!\d)"[^"]*"?|“[^”]*”?|„[^“”]*[“”]|«[^»]*»"""
+    r"""|``.*?(?:''|``)|`[^`]*`|\{[^{}]*\}|<[a-zA-Z/][^<>]*>"""
     r"""|(?<!\w)['‘](?=\w)(?:[^'‘’]|['’](?=\w))*['’]"""
 )
+_CODE = regex.compile(r"(?<!\S)\S*?\w[.\\/(\[=:]\w\S*")  # config.yaml, print(x), and/or
 _MOSTLY = 0.6
 
 
 def verbatim_spans(line: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _VERBATIM.finditer(line)]
+    return [match.span() for pattern in (_VERBATIM, _CODE) for match in pattern.finditer(line)]
 
 
 def is_shouted(tokens: Sequence[Token]) -> bool:
@@ -51,8 +53,7 @@ def protect(analysis: Analysis, verbatim: Sequence[tuple[int, int]]) -> Analysis
             fixed.add(i)
         if i and tokens[i - 1].end == token.start:
             pair = (pos[i - 1], pos[i])
-            joined = "HYPH" in pair or "/" in (text, tokens[i - 1].text)
-            if joined or (PUNCTUATION.isdisjoint(pair) and pos[i] != "POS"):
+            if "HYPH" in pair or (PUNCTUATION.isdisjoint(pair) and pos[i] != "POS"):
                 fixed.update((i - 1, i))
     return replace(analysis, fixed=frozenset(fixed))
 
@@ -70,6 +71,6 @@ def is_english(tokens: Sequence[Token], known: Sequence[bool]) -> bool:
 def is_faithful(analysis: Analysis, words: Sequence[str]) -> bool:
     """Whether an output keeps every fixed word, negation, modal, person and amount."""
     source = analysis.tree.words
-    fixed = [source[i] for i in analysis.fixed if source[i] not in ("a", "an")]
+    fixed = [source[i] for i in analysis.fixed]
     kept = all(words.count(word) >= fixed.count(word) for word in fixed)
     return kept and commitments(source) == commitments(words)

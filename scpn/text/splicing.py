@@ -29,6 +29,11 @@ def apply_edits(source: str, edits: Iterable[Edit]) -> str:
     return "".join(pieces) + source[at:]
 
 
+def keeps_layout(source: str, edits: Iterable[Edit]) -> bool:
+    """Whether no edit drops or moves a tab or a line break."""
+    return not any(c in "\t\n\r" for edit in edits for c in source[edit.start : edit.end])
+
+
 def _written(
     line: str, analysis: Analysis, origins: Sequence[int], words: Sequence[str]
 ) -> list[str]:
@@ -59,7 +64,7 @@ def _written(
 def splice(
     line: str, analysis: Analysis, plan: Plan, words: Sequence[str], arcs: Sequence[int]
 ) -> list[Edit]:
-    """One edit for each rule that is not in another's gap, and for each article that changes."""
+    """One edit for each rule that is not in another's gap, and for each word that agrees anew."""
     tokens, origins = analysis.tokens, plan.origins
     written = _written(line, analysis, origins, words)
     edits = []
@@ -91,6 +96,6 @@ def splice(
             text = text if not ends or words[slot] in _UNSPACED else " " + text
         if text != line[start:stop]:
             rules = "; ".join(choice.arcs[arc].rule for choice, arc in inside)
-            edits.append(Edit(start, stop, text, rules or "a/an agreement"))
+            edits.append(Edit(start, stop, text, rules or "agreement"))
         slot, position = slot + size, end
     return edits

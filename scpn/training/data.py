@@ -1,5 +1,6 @@
 """The openly licensed corpora that a model is trained on, found in a folder."""
 
+import hashlib
 import zlib
 from collections.abc import Iterable
 from functools import cached_property
@@ -32,6 +33,7 @@ class TrainingData:
         self._dev = [p for p in self._files("treebanks/*/*dev.conllu*") if "ewt" not in p.name]
         if not self._dev:
             raise InputError(f"{folder}: no dev treebank other than EWT's. Add one, such as GUM's.")
+        self._pairs = sorted(folder.glob("pairs/open/*.tsv*"))
         self._exclude = [*exclude, *folder.glob("eval")]
 
     def _files(self, pattern: str) -> list[Path]:
@@ -40,6 +42,13 @@ class TrainingData:
         raise InputError(
             f"{self._folder}: nothing matches {pattern}. See docs/model.md for the layout."
         )
+
+    def fingerprint(self) -> str:
+        """Changes whenever the text that is trained on, or excluded, changes."""
+        digest = hashlib.sha256(" ".join(sorted(self._test_keys)).encode())
+        for path in (*(c.path for c in self.corpora), *self._treebanks, *self._dev, *self._pairs):
+            digest.update(path.read_bytes())
+        return digest.hexdigest()
 
     @cached_property
     def _test_keys(self) -> set[str]:
@@ -97,6 +106,5 @@ class TrainingData:
     @cached_property
     def pairs(self) -> list[tuple[str, str]]:
         """Pairs of English sentences that mean the same."""
-        files = sorted(self._folder.glob("pairs/open/*.tsv*"))
-        pairs = (pair for path in files for pair in Corpus(path).pairs() if all(pair))
+        pairs = (pair for path in self._pairs for pair in Corpus(path).pairs() if all(pair))
         return [pair for pair in pairs if self.excluded.isdisjoint(map(sentence_key, pair))]

@@ -6,12 +6,14 @@ and the network learns to take the arcs that restore the original, or to reject 
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from grammar.analysis import Analysis
 from grammar.trees.derivation import Derivation
 from grammar.trees.elementary import supertags
+from pivot.planning.agreement import agree
 from pivot.planning.edits import Edit, Span
 from pivot.planning.grafting import graft
 from pivot.planning.plan import NEW, Plan
@@ -55,7 +57,10 @@ def restoration(analysis: Analysis, planner: PivotPlanner, rng: random.Random) -
     if not noise:
         return None
     noisy, nodes = graft(human, noise)
-    source = Source(noisy.words, supertags(noisy))
+    # An article left as it was would give the right arc away.
+    rewriting = Plan(supertags(noisy), tuple(n if isinstance(n, int) else NEW for n in nodes))
+    noisy = replace(noisy, words=agree(noisy.words, rewriting, planner.known.lexicon))
+    source = Source(noisy.words, rewriting.tags)
     if alone:
         origins = tuple(nodes.index(i) if i in nodes else NEW for i in range(len(human)))
         return Example(source, Plan(analysis.supertags), human.words, origins)

@@ -18,7 +18,7 @@ _MOVE = Rule("S", "", "", 0.0, (), "", "", "", "")
 
 def rewordings(analysis: Analysis, planner: PivotPlanner, rng: random.Random) -> list[Edit]:
     """Edits by the table's rules that neither overlap nor touch, the likelier ones more often."""
-    likely = [edit for edit in planner.matcher.edits(analysis) if edit.rule.score > _LEAST_SCORE]
+    likely = [edit for edit in planner.matches(analysis) if edit.rule.score > _LEAST_SCORE]
     drawn = sorted(likely, key=lambda e: rng.expovariate(math.exp(e.rule.score / 2 + bool(e.gaps))))
     chosen: list[Edit] = []
     for edit in drawn:

@@ -14,6 +14,7 @@ from scipy.special import expit
 
 from grammar.analysis import Analysis
 from grammar.progress import log
+from pivot.planning.agreement import agree
 from pivot.planning.edits import Edit
 from pivot.planning.features import DEFAULT_WEIGHTS
 from pivot.planning.planner import PivotPlanner, make_plan
@@ -49,8 +50,10 @@ def draw_trials(
         edits = sorted(planner.edits(analysis), key=lambda e: rng.expovariate(math.exp(e.logit)))
         for edit in edits[:_EDITS_PER_SENTENCE]:
             plan = make_plan(analysis.tree, [[edit]])
-            words = plan.best_words(analysis.tree.words)
-            changes = splice(text, analysis, plan, planner.with_articles(words, plan.origins), [0])
+            words = agree(
+                plan.best_words(analysis.tree.words), plan, planner.known.lexicon, analysis.fixed
+            )
+            changes = splice(text, analysis, plan, words, [0])
             trials.append(Trial(analysis, edit, text, apply_edits(text, changes)))
     return trials
 

@@ -15,6 +15,7 @@ from sys import intern
 import torch
 
 from grammar.analysis import Analysis
+from grammar.errors import InputError
 from grammar.learning import Schedule
 from grammar.networks import choose_device
 from grammar.parsing.parser import Parser
@@ -77,7 +78,9 @@ def _start_worker() -> None:
 def _untuned(model: Path) -> tuple[Parser, PivotPlanner]:
     parser = Parser.load(model, "cpu")
     known = load_knowledge(model, parser.vectors)
-    return parser, PivotPlanner(Table.open(model / "table"), known, PlannerWeights(), parser.parse)
+    return parser, PivotPlanner(
+        [Table.open(model / "table")], known, PlannerWeights(), parser.parse
+    )
 
 
 def _block(model: Path, seed: int, texts: Sequence[str], pairs: Sequence[tuple[str, str]]) -> bytes:
@@ -109,7 +112,7 @@ class Trainer:
             "model/model.json": self.weights,
         }
         with FORMAT.replacing(output) as draft:
-            self._model.mkdir(parents=True, exist_ok=True)
+            self._claim_work_folder()
             for number, (result, stage) in enumerate(stages.items(), 1):
                 done = (self._work / result).exists()
                 name = stage.__name__.replace("_", " ")
@@ -119,6 +122,17 @@ class Trainer:
                 if not done:
                     stage()
             shutil.copytree(self._model, draft, dirs_exist_ok=True)
+
+    def _claim_work_folder(self) -> None:
+        """Results made from other data might hold sentences that this run must exclude."""
+        run, note = f"{self._data.fingerprint()} {self._recipe}\n", self._work / "run.txt"
+        if note.exists() and note.read_text("utf-8") != run:
+            raise InputError(
+                f"{self._work}: this holds a run with other data or settings. Delete it, or "
+                "choose another folder with --work."
+            )
+        self._model.mkdir(parents=True, exist_ok=True)
+        note.write_text(run, "utf-8")
 
     @cached_property
     def _text(self) -> list[list[str]]:

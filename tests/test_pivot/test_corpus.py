@@ -87,6 +87,7 @@ def test_a_script_without_spaces_is_split_into_characters(tmp_path):
     [
         ("news.EN-DE.tsv.xz", "de"),
         ("fr_en.tsv", "fr"),
+        ("wmt_en_de.tsv", "de"),
         (("h.en.gz", "h.es.gz"), "es"),
         ("kitchen-de.tsv", "kitchen-de"),
     ],

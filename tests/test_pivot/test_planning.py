@@ -5,9 +5,10 @@ import pytest
 from grammar import InputError
 from grammar.trees.derivation import ROOT
 from pivot import Table
+from pivot.planning.agreement import agree
 from pivot.planning.edits import Edit, Symbol
 from pivot.planning.grafting import graft
-from pivot.planning.plan import NEW
+from pivot.planning.plan import NEW, Plan
 from pivot.planning.planner import PivotPlanner, PlannerWeights
 from pivot.planning.screening import Screen
 from tests.trees import analysis, random_tree, tree
@@ -89,6 +90,11 @@ def test_grafting_anything_anywhere_gives_a_tree(seed):
         ("good/JJ/0/root", "really/RB/2/advmod good/JJ/0/root"),
         ("big/JJ/0/amod", "larger/JJR/0/amod"),
         ("foreign/JJ/0/amod", "european/JJ/0/amod"),
+        ("remained/VBD/0/root", "was/VBD/0/cop"),
+        ("because/IN/0/mark", "although/IN/0/mark"),
+        ("rarely/RB/0/advmod", "sometimes/RB/0/advmod"),
+        ("this/DT/2/det proposal/NN/0/obj", "a/DT/2/det motion/NN/0/obj"),
+        ("rose/VBD/0/root above/IN/0/case", "went/VBD/0/root below/IN/0/case"),
         ("on/IN/0/case", "off/IN/0/case"),
         (
             "hand/VB/0/root 1/NN/1/obj to/IN/4/case 2/NN/1/obl",
@@ -121,7 +127,7 @@ def test_rules_with_the_same_supertags_share_a_plan(table, known, parser):
         "We sold a big house",
         "We/PRP/2/nsubj sold/VBD/0/root a/DT/5/det big/JJ/5/amod house/NN/2/obj",
     )
-    (plan,) = PivotPlanner(table, known, PlannerWeights(least=0.01), parser.parse).plans(
+    (plan,) = PivotPlanner([table], known, PlannerWeights(least=0.01), parser.parse).plans(
         sentence, 8
     )
     assert (plan.tags, plan.origins) == (sentence.supertags, (0, 1, 2, NEW, 4))
@@ -134,4 +140,21 @@ def test_a_table_with_other_supertags_is_reported(table, known, parser):
     other = Table.open(table.path)
     other.manifest["inventory"] = "mica"
     with pytest.raises(InputError, match="made with the supertags mica"):
-        PivotPlanner(other, known, PlannerWeights(), parser.parse)
+        PivotPlanner([other], known, PlannerWeights(), parser.parse)
+
+
+@pytest.mark.parametrize(
+    ("words", "tags", "origins", "agreed"),
+    [
+        ("a huge", "DT JJ", (0, NEW), "a huge"),
+        ("a immense", "DT JJ", (0, NEW), "an immense"),
+        ("an historic", "DT JJ", (0, 1), "an historic"),
+        ("a appears", "NN VBZ", (1, NEW), "a appears"),
+        ("kids 's", "NNS POS", (NEW, 2), "kids '"),
+        ("people '", "NNS POS", (NEW, 2), "people 's"),
+        ("boss 's", "NN POS", (3, NEW), "boss 's"),
+    ],
+)
+def test_articles_and_possessives_agree_with_new_neighbours(known, words, tags, origins, agreed):
+    plan = Plan(tuple(tags.split()), origins)
+    assert " ".join(agree(words.split(), plan, known.lexicon)) == agreed

@@ -82,3 +82,11 @@ def test_a_newer_or_damaged_table_is_refused_by_name(table, tmp_path):
     (copy / "manifest.json").write_text(json.dumps(table.manifest | {"version": 2}))
     with pytest.raises(InputError, match="table format 2, but this release reads format 1"):
         Table.open(copy)
+
+
+def test_rebuilding_keeps_the_user_s_files_and_takes_one_path_to_exclude(table, corpora, tmp_path):
+    old = shutil.copytree(table.path, tmp_path / "table")
+    (old / "notes.txt").write_text("The man saw a dog.")
+    built = build_table(corpora[0], old, labels="none", exclude=str(old / "notes.txt"))
+    assert built.manifest["corpora"][0]["skipped"] == {"excluded": 1}
+    assert (old / "notes.txt").read_text() == "The man saw a dog."

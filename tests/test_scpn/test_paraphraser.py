@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grammar import InputError
+from grammar.storage import default_model
 from pivot import build_table
 from scpn import Paraphraser
 
@@ -102,3 +103,9 @@ def test_any_lines_stay_in_step_and_change_only_where_edits_say(paraphraser, pie
             assert applied(result.source, paraphrase.edits) == paraphrase.text != result.source
             places = [at for edit in paraphrase.edits for at in (edit.start, edit.end)]
             assert places == sorted(places)
+
+
+def test_several_tables_all_propose(table):
+    both = Paraphraser.load(table=[table.path, default_model() / "table"])
+    texts = [p.text for p in both.paraphrase("Perhaps a physician came.", n=20).paraphrases]
+    assert "Maybe a doctor came." in texts

@@ -3,8 +3,9 @@ import pytest
 from pivot.planning.edits import Edit
 from pivot.planning.planner import make_plan
 from pivot.table.table import Rule
+from scpn import Edit as TextEdit
 from scpn.text.guards import is_faithful, protect, verbatim_spans
-from scpn.text.splicing import apply_edits, splice
+from scpn.text.splicing import apply_edits, keeps_layout, splice
 from scpn.training.recipe import analyse
 from tests.test_pivot.test_planning import side
 from tests.trees import analysis
@@ -47,6 +48,8 @@ def test_a_new_clitic_is_attached_in_the_line_s_own_style():
     [
         ('She said "a big idea" twice', "She said twice"),
         ("He wrote 'it isn't big' there", "He wrote there"),
+        ("Open config.yaml or print(value) now", "Open or now"),
+        ("The „big house“ is ``very big'' now", "The is now"),
         ("Send 3 boxes to New York via {big name}", "Send boxes to via"),
         ("I don't like well-known and/or big `rm big` tools", "I like big tools"),
     ],
@@ -67,3 +70,12 @@ def test_an_output_that_loses_a_name_or_a_negation_is_unfaithful(parser):
     assert is_faithful(sentence, "we never visited paris".split())
     assert not is_faithful(sentence, "we often saw paris".split())
     assert not is_faithful(sentence, "we never saw town".split())
+
+
+def test_no_edit_may_swallow_a_tab_or_a_line_break():
+    edit = TextEdit(5, 13, "much", "")
+    assert [keeps_layout(f"Take a{gap}lot of\tcake", [edit]) for gap in " \t\n"] == [
+        True,
+        False,
+        False,
+    ]

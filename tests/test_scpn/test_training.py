@@ -98,6 +98,13 @@ def test_a_second_run_skips_the_finished_stages(folder, caplog, monkeypatch):
     assert (folder / "again/model.json").read_text() == (folder / "model/model.json").read_text()
 
 
+def test_a_work_folder_is_not_reused_once_more_must_be_excluded(folder, tmp_path):
+    (tmp_path / "test.txt").write_text("The man saw a dog.")
+    data = TrainingData(folder / "data", [tmp_path / "test.txt"])
+    with pytest.raises(InputError, match="other data or settings"):
+        Trainer(data, folder / "work", WORDNET, "cpu", RECIPE).train(tmp_path / "model")
+
+
 def test_a_pack_and_a_model_are_all_that_retraining_needs(folder, tmp_path):
     pack = shutil.copy(folder / "work" / PACK, tmp_path)
     command = ["train", "scpn", pack, "--model", folder / "model", "-o", tmp_path / "new"]
@@ -122,12 +129,15 @@ def test_a_pack_keeps_its_examples_and_its_size_limit(folder, tmp_path):
 
 
 def test_the_target_is_the_human_sentence_unless_it_is_rejected(table, known, parser):
-    planner = PivotPlanner(table, known, PlannerWeights(), parser.parse)
+    planner = PivotPlanner([table], known, PlannerWeights(), parser.parse)
     (human,) = analyse(["The teacher bought a big dog."], parser)
     examples = [restoration(human, planner, random.Random(seed)) for seed in range(60)]
     for source, _, target, _ in examples:
         assert source.words != human.tree.words
-        assert all(w in (h, REJECTED) for w, h in zip(target, human.tree.words, strict=True))
+        assert (source.words[3] == "an") == (source.words[4] == "enormous")  # gives nothing away
+        assert all(
+            word in (human.tree.words[at], REJECTED) for at, word in enumerate(target) if at != 3
+        )
     assert {(bool(e.plan.lattice), REJECTED in e.target) for e in examples} == {
         (False, False), (True, False), (True, True),
     }  # fmt: skip
