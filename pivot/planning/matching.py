@@ -47,13 +47,17 @@ def _cut(target: Sequence[Symbol], start: int, end: int) -> tuple[Symbol, ...]:
     )
 
 
+def _same(new: str, old: str) -> bool:
+    return new == old or {new, old} == {"a", "an"}
+
+
 def _trimmed(
     words: tuple[str, ...], start: int, end: int, gaps: tuple[Span, ...], rule: Rule
 ) -> Edit:
     """Words that a phrasal rule repeats at its edges are its context, not part of the edit."""
     target = target_symbols(rule.target, rule.pos, rule.heads, rule.relations)
     first, last = 0, len(target)
-    while not gaps and first < last and start < end and target[first].word == words[start]:
+    while not gaps and first < last and start < end and _same(target[first].word, words[start]):
         first, start = first + 1, start + 1
     while not gaps and first < last and start < end and target[last - 1].word == words[end - 1]:
         last, end = last - 1, end - 1

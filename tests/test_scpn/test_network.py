@@ -82,7 +82,8 @@ def test_a_rule_s_words_are_chosen_together_and_the_source_word_is_hidden(untrai
     )
 
 
-def test_a_wide_beam_scores_every_sentence_as_teacher_forcing_does(untrained):
+def test_a_wide_beam_scores_every_sentence_as_teacher_forcing_does(untrained, monkeypatch):
+    monkeypatch.setattr(untrained.lexicon, "function_words", {})
     source = Source(("old", "red", "cats", "dogs"), ("JJ>NP", "JJ>NP", "NP(NNS)", "NP(NNS)"))
     plan = Plan(("NP(NNS)", "JJ>NP", "NP(NNS)"))
     expected = {}

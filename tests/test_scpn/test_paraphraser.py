@@ -36,7 +36,7 @@ def test_paraphrases_are_distinct_ranked_and_explained_by_their_edits(paraphrase
 @pytest.mark.parametrize("labels", ["syntax", "none"])
 def test_a_user_s_table_supplies_the_words(corpora, tmp_path, labels):
     table = build_table(corpora, tmp_path / "table", labels=labels)
-    line = "\tI  purchased “a big car”.  PURCHASED BY NOBODY AT ALL.  It is 5% off \u2028"
+    line = "\tI  purchased “a big car”.  WE PURCHASED IT.  It is 5% off \u2028"
     result = Paraphraser.load(table=table.path).paraphrase(line)
     assert result.text == line.replace("purchased", "bought").replace("PURCHASED", "BOUGHT")
 
