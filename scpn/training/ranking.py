@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,14 +41,16 @@ class Trial(NamedTuple):
     output: str
 
 
-def draw_trials(
-    sentences: Sequence[tuple[str, Analysis]], planner: PivotPlanner, seed: int
-) -> list[Trial]:
+def _lot(text: str, edit: Edit) -> float:
+    """An edit's place in the draw. It has a seed of its own, so other edits do not shift it."""
+    return random.Random(f"{text} {edit.start} {edit.words}").expovariate(math.exp(edit.logit))
+
+
+def draw_trials(sentences: Sequence[tuple[str, Analysis]], planner: PivotPlanner) -> list[Trial]:
     """A few edits of each sentence, the likelier ones more often."""
-    rng = random.Random(seed)
     trials = []
     for text, analysis in sentences:
-        edits = sorted(planner.edits(analysis), key=lambda e: rng.expovariate(math.exp(e.logit)))
+        edits = sorted(planner.edits(analysis), key=partial(_lot, text))
         for edit in edits[:_EDITS_PER_SENTENCE]:
             plan = make_plan(analysis.tree, [[edit]])
             words = agree(

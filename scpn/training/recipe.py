@@ -51,7 +51,7 @@ _EXAMPLE_LENGTH = range(4, 31)  # words
 class Recipe:
     parser: Schedule = Schedule(epochs=40, rate=3e-3, patience=6)
     scpn: Schedule = Schedule(epochs=4, rate=2e-3, patience=2)
-    rules: int = 900_000
+    rules: int = 750_000
     sentences_per_source: int = 40_000
     pairs: int = 8_000
 
@@ -208,7 +208,7 @@ class Trainer:
     def weights(self) -> None:
         parser, planner = _untuned(self._model)
         texts = self._data.held_out
-        trials = draw_trials(list(zip(texts, analyse(texts, parser), strict=True)), planner, seed=0)
+        trials = draw_trials(list(zip(texts, analyse(texts, parser), strict=True)), planner)
         labels = ask_teachers([(trial.source, trial.output) for trial in trials], self._device)
         realizer = ScpnRealizer.load(
             self._model, parser.vectors, planner.known.lexicon, self._device.type
