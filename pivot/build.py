@@ -15,7 +15,7 @@ from grammar.progress import log
 from grammar.storage import default_model
 from grammar.trees.elementary import INVENTORY
 from pivot.alignment.aligner import align_bitext
-from pivot.corpus.bitext import Bitext, read_exclusions, read_usable
+from pivot.corpus.bitext import Bitext, english_comes_second, read_exclusions, read_usable
 from pivot.corpus.parses import join_chunks, pack_trees, parse_bitext
 from pivot.corpus.ragged import Ragged
 from pivot.corpus.readers import Corpus, CorpusName
@@ -126,8 +126,17 @@ def build_table(
         cache=Path(cache) if cache else None,
     )
     names = [corpora] if isinstance(corpora, str | os.PathLike) else corpora
+    named = [Corpus.named(name) for name in names]
+    for corpus in named:
+        if not corpus.is_pipe and english_comes_second(corpus):
+            if labels == "syntax":
+                raise InputError(
+                    f"{corpus}: English seems to come second. Put it first, or pass --labels none "
+                    "to paraphrase the other language."
+                )
+            log.info("%s: English seems to come second, so the table will not be English", corpus)
     with FORMAT.replacing(Path(output)) as draft:
         excluded = read_exclusions(paths(exclude))
-        bitext = read_usable([Corpus.named(name) for name in names], tokenized, excluded)
+        bitext = read_usable(named, tokenized, excluded)
         write_table(bitext, draft, settings)
     return Table.open(output)

@@ -1,11 +1,11 @@
 """Tokenising corpora into arrays of word numbers."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +22,8 @@ from pivot.corpus.readers import Corpus
 LONGEST_PAIR = 100  # tokens on either side
 _LONGEST_LINE = 4000  # characters on either side
 _REPORT_EVERY = 100_000
+_PAIRS_SAMPLED = 1000
+_ENGLISH = frozenset("the and you that this with is are it she they have not".split())
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Pivots need only be consistent, so one pattern serves every language: l'homme is l' homme.
 _FOREIGN_TOKEN = regex.compile(
@@ -144,6 +146,16 @@ def read_bitext(
     )
 
 
+def english_comes_second(corpus: Corpus) -> bool:
+    """Whether the commonest English words are mostly on the side meant for the translation."""
+    sample = list(islice(corpus.pairs(), _PAIRS_SAMPLED))
+    first, second = (
+        sum(not _ENGLISH.isdisjoint(pair[side].lower().split()) for pair in sample)
+        for side in (0, 1)
+    )
+    return second > 3 * first + len(sample) / 5
+
+
 def read_usable(
     corpora: Sequence[Corpus], tokenized: bool = False, excluded: Container[str] = ()
 ) -> Bitext:
@@ -151,7 +163,8 @@ def read_usable(
     if not corpora:
         raise InputError("No corpus given. Name a TSV file, or use --pair ENGLISH FOREIGN.")
     for corpus in corpora:
-        corpus.check()
+        if not corpus.is_pipe:  # find faults before long work, in what can be read twice
+            deque(corpus.pairs(), maxlen=0)
     bitext = read_bitext(corpora, tokenized, excluded)
     for corpus, summary in zip(corpora, bitext.summaries, strict=True):
         if not summary.pairs:

@@ -1,6 +1,5 @@
 """Sentence pairs from a tab-separated file, or from two parallel files."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -17,7 +16,13 @@ _LANGUAGE_PAIRS = [
     regex.compile(rf"(?<![a-z]){pair}(?![a-z])")
     for pair in ("eng?[-_]([a-z]{2,3})", "([a-z]{2,3})[-_]eng?")  # in this order, for wmt_en_de
 ]
+_QUOTED = regex.compile(r'"(?! )(?:[^"]|"")*+"')
 _LINES_TO_FIND_A_PAIR = 100
+
+
+def _unquoted(field: str) -> str:
+    """Undo a spreadsheet's quoting. Other quotation marks are text, as in most corpora."""
+    return field[1:-1].replace('""', '"') if _QUOTED.fullmatch(field) else field
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,9 @@ class Corpus:
                 return str(match[1])
         return name.removesuffix(".tsv").removesuffix(".txt")
 
-    def check(self) -> None:
-        """Find any fault in the files now, before long work. A pipe can be read only once."""
-        if not any(path and path.is_fifo() for path in (self.path, self.translation)):
-            deque(self.pairs(), maxlen=0)
+    @property
+    def is_pipe(self) -> bool:
+        return any(path and path.is_fifo() for path in (self.path, self.translation))
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         """Yield one pair for every line; a side is empty where the line has none."""
@@ -84,11 +88,16 @@ class Corpus:
         """Lines with no tab are titles if they come before the first pair, and faults after."""
         first_untabbed, paired = 0, False
         for number, line in enumerate(read_lines(self.path), 1):
-            fields = [field.strip() for field in line.split("\t")]
+            fields = [_unquoted(field.strip()) for field in line.split("\t")]
             if len(fields) == 1 and fields[0]:
                 first_untabbed = number if paired else first_untabbed or number
                 if paired or number > _LINES_TO_FIND_A_PAIR:
                     raise self._no_tab(first_untabbed)
+            if any(fields[2:]) and "\r" in line:
+                raise InputError(
+                    f"{self.path}:{number}: lines end in a carriage return alone. Save the file "
+                    "with Unix or Windows line ends."
+                )
             if any(fields[2:]):
                 raise InputError(
                     f"{self.path}:{number}: {len(fields)} tab-separated fields. "

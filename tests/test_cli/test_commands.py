@@ -94,13 +94,19 @@ def test_align_prints_a_line_for_every_line(corpora, tmp_path):
         (["missing.tsv"], "missing.tsv: no such file"),
         (["empty.tsv"], "empty.tsv: no sentence pairs"),
         (["--pair", "two.en", "one.de"], "two.en has 2 lines but one.de has 1"),
+        (["second.tsv"], "second.tsv: English seems to come second"),
         (["."], ".: this is a folder"),
         ([], "No corpus given"),
     ],
 )
 def test_a_bad_corpus_gets_one_line_and_leaves_nothing(tmp_path, monkeypatch, corpus, message):
     monkeypatch.chdir(tmp_path)
-    files = {"empty.tsv": "", "two.en": "a\nb\n", "one.de": "a\n"}
+    files = {
+        "empty.tsv": "",
+        "two.en": "a\nb\n",
+        "one.de": "a\n",
+        "second.tsv": "Der Hund\tThe dog\n",
+    }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     result = run("build", *corpus, "-o", "my.table")

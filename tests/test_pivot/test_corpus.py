@@ -31,6 +31,7 @@ def tokens(*corpora, **settings):
         ("a.tsv.bz2", bz2.compress(CLEAN.encode())),
         ("a.TSV.XZ", lzma.compress(CLEAN.encode())),
         ("windows.tsv", CLEAN.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("quoted.tsv", ('"' + CLEAN.replace("\t", '"\t"').replace("\n", '"\n"')[:-1]).encode()),
         ("titled.tsv", f"My corpus\n\n{CLEAN}\t\n\n".encode()),
         ("padded.tsv", CLEAN.replace("\t", " \t ").replace("\n", "\t\n").rstrip().encode()),
     ],
@@ -53,6 +54,7 @@ def test_two_files_stay_in_step_and_may_differ_in_final_blank_lines(tmp_path):
     [
         (b"", r"a\.tsv: no sentence pairs"),
         (b"\n\t\n", r"a\.tsv: no sentence pairs"),
+        (b"one\teins\rtwo\tzwei\r", r"a\.tsv:1: lines end in a carriage return"),
         (b"one,eins\ntwo,zwei\n", r"a\.tsv:1: no tab"),
         (b"one\teins\ntwo\n", r"a\.tsv:2: no tab"),
         (b"one\teins\n2\ttwo\tzwei\n", r"a\.tsv:2: 3 tab-separated fields"),
@@ -63,6 +65,12 @@ def test_a_fault_is_named_with_its_line(tmp_path, content, message):
     (tmp_path / "a.tsv").write_bytes(content)
     with pytest.raises(InputError, match=message):
         tokens(Corpus(tmp_path / "a.tsv"))
+
+
+def test_only_a_spreadsheet_s_quotes_are_undone(tmp_path):
+    (tmp_path / "a.tsv").write_text('"Say ""no"", then."\t"Stop," I said, "now."\n"Open\t" a "\n')
+    pairs = [('Say "no", then.', '"Stop," I said, "now."'), ('"Open', '" a "')]
+    assert list(Corpus(tmp_path / "a.tsv").pairs()) == pairs
 
 
 def test_skipped_pairs_are_counted_by_reason(tmp_path):
