@@ -18,7 +18,7 @@ FORMAT = Format("model", "model.json", 1)
 class Weights:
     planner: PlannerWeights = field(default_factory=PlannerWeights)
     blend: Blend = field(default_factory=Blend)
-    confidence: float = 0.35  # outputs less likely than this to be good are withheld
+    confidence: float = 0.3  # outputs less likely than this to be good are withheld
 
     @classmethod
     def load(cls, folder: Path) -> "Weights":

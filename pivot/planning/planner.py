@@ -32,7 +32,7 @@ class PlannerWeights:
     change: float = 1.5  # the whole reward, earned in proportion up to `enough`
     enough: float = 0.2  # a share of the sentence's words
     interaction: float = 0.3  # for each nat that edits lose together but not one by one
-    least: float = 0.3  # edits less likely than this to be good are not planned
+    least: float = 0.45  # edits less likely than this to be good are not planned
 
 
 def log_sigmoid(logit: float) -> float:
