@@ -19,6 +19,8 @@ would 'd
 should ought
 may
 might
+perhaps maybe possibly
+probably
 must
 i me my mine myself
 we us our ours ourselves
@@ -44,6 +46,7 @@ both
 either or
 few
 several
+many much lot lots plenty numerous
 most
 more
 less fewer

@@ -92,6 +92,8 @@ def test_grafting_anything_anywhere_gives_a_tree(seed):
         ("foreign/JJ/0/amod", "european/JJ/0/amod"),
         ("remained/VBD/0/root", "was/VBD/0/cop"),
         ("because/IN/0/mark", "although/IN/0/mark"),
+        ("expensive/JJ/0/root", "much/JJ/0/root"),
+        ("perhaps/RB/0/advmod", "so/RB/0/advmod"),
         ("rarely/RB/0/advmod", "sometimes/RB/0/advmod"),
         ("this/DT/2/det proposal/NN/0/obj", "a/DT/2/det motion/NN/0/obj"),
         ("rose/VBD/0/root above/IN/0/case", "went/VBD/0/root below/IN/0/case"),
