@@ -30,7 +30,7 @@ class PlannerWeights:
 
     edit: Mapping[str, float] = field(default_factory=lambda: DEFAULT_WEIGHTS)
     change: float = 1.5  # the whole reward, earned in proportion up to `enough`
-    enough: float = 0.2  # a share of the sentence's words
+    enough: float = 0.15  # a share of the sentence's words
     interaction: float = 0.3  # for each nat that edits lose together but not one by one
     least: float = 0.45  # edits less likely than this to be good are not planned
 

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from grammar.trees.derivation import PUNCTUATION
+from grammar.trees.elementary import SUBJECTS
 from grammar.words.lexicon import WORD_CLASS, Lexicon
 from grammar.words.meaning import commitments
 from pivot.planning.edits import OUTSIDE, Symbol
@@ -56,6 +57,13 @@ def _roles(side: Side) -> dict[int, str]:
     }
 
 
+def _frame(side: Side) -> tuple[bool, bool]:
+    """Whether a verb precedes its subject, as in a question, and whether an infinitive follows."""
+    subject = next((at for at, s in enumerate(side) if s.relation in SUBJECTS), 0)
+    inverted = any(s.relation in ("aux", "aux:pass", "cop") for s in side[:subject])
+    return inverted, side[-1].pos == "TO"
+
+
 def _pronouns(side: Side) -> list[str]:
     return [s.word for s in side if s.word and s.pos in ("PRP", "PRP$")]
 
@@ -93,10 +101,14 @@ class Screen:
         """The target with its verb in the source's form; None if it is no paraphrase."""
         if self._breaks_closed_classes(source, target) or self._is_idle(source, target):
             return None
-        if _roles(source) != _roles(target) or _prepositions_differ(source, target):
+        if _roles(source) != _roles(target) or _frame(source) != _frame(target):
             return None
         if any(self._opposed(a, b) for a in source for b in target if a.word and b.word):
             return None
+        fitted = self._inflected(source, target)
+        return None if fitted is None or _prepositions_differ(source, fitted) else fitted
+
+    def _inflected(self, source: Side, target: Side) -> Side | None:
         old, new = _first(source, "v"), _first(target, "v")
         if old is None or new is None:
             return target if old == new else None
