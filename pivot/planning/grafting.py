@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from grammar.trees.derivation import ROOT, Derivation
 from pivot.planning.edits import OUTSIDE, Edit
+from pivot.planning.plan import NEW
 
 # A node is a source position, or (edit, symbol) for a word that an edit brings.
 Node = int | tuple[int, int]
@@ -92,6 +93,11 @@ class _Tree:
         """The first dependent of `head` after an edit, or else `head` itself."""
         later = (n for n, h in self.head.items() if h == head and isinstance(n, int))
         return next((n for n in later if n >= edit.end and self.relation[n] != "punct"), head)
+
+
+def origins_of(nodes: Sequence[Node]) -> tuple[int, ...]:
+    """The source position behind each word of a grafted tree, or NEW."""
+    return tuple(node if isinstance(node, int) else NEW for node in nodes)
 
 
 def graft(source: Derivation, edits: Sequence[Edit]) -> tuple[Derivation, list[Node]]:

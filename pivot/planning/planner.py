@@ -13,10 +13,10 @@ from grammar.words.lexicon import WORD_CLASS
 from pivot.planning.chart import Application, best_derivations
 from pivot.planning.edits import OUTSIDE, Edit, Span, Symbol
 from pivot.planning.features import DEFAULT_WEIGHTS, FEATURES, Knowledge, Situation
-from pivot.planning.grafting import graft
+from pivot.planning.grafting import graft, origins_of
 from pivot.planning.matching import Matcher, Parse
 from pivot.planning.ngrams import BEGIN, END
-from pivot.planning.plan import NEW, Arc, Choice, Plan
+from pivot.planning.plan import Arc, Choice, Plan
 from pivot.planning.screening import Screen
 from pivot.table.table import Table
 
@@ -196,5 +196,4 @@ def make_plan(tree: Derivation, chosen: Sequence[Sequence[Edit]]) -> Plan:
         )
         for number, group in enumerate(chosen)
     )
-    origins = tuple(node if isinstance(node, int) else NEW for node in nodes)
-    return Plan(supertags(target), origins, lattice)
+    return Plan(supertags(target), origins_of(nodes), lattice)

@@ -18,7 +18,7 @@ _GAP = regex.compile(r"(\[[A-Za-z]+,[12]\])")
 
 
 class Rule(NamedTuple):
-    """One row of a table; docs/formats.md describes the columns."""
+    """The columns of a row that the planner reads; docs/formats.md describes them."""
 
     label: str
     source: str
@@ -28,7 +28,6 @@ class Rule(NamedTuple):
     pos: str
     heads: str
     relations: str
-    links: str
 
     def __str__(self) -> str:
         return f"{self.label} -> {self.source} | {self.target}"
@@ -93,6 +92,6 @@ class Table:
         rows = self._index.find(source)
         if rows is None:
             return []
-        columns = rows.drop_columns(["pivots", "supertags"]).to_pydict()
+        columns = rows.drop_columns(["pivots", "supertags", "links"]).to_pydict()
         columns["features"] = zip(*(columns[name] for name in FEATURE_NAMES), strict=True)
         return [Rule(*row) for row in zip(*(columns[name] for name in Rule._fields), strict=True)]

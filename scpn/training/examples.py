@@ -15,7 +15,7 @@ from grammar.trees.derivation import Derivation
 from grammar.trees.elementary import supertags
 from pivot.planning.agreement import agree
 from pivot.planning.edits import Edit, Span
-from pivot.planning.grafting import graft
+from pivot.planning.grafting import graft, origins_of
 from pivot.planning.plan import NEW, Plan
 from pivot.planning.planner import ARCS_PER_CHOICE, PivotPlanner, make_plan
 from scpn.neural.shortlists import Source
@@ -58,7 +58,7 @@ def restoration(analysis: Analysis, planner: PivotPlanner, rng: random.Random) -
         return None
     noisy, nodes = graft(human, noise)
     # An article left as it was would give the right arc away.
-    rewriting = Plan(supertags(noisy), tuple(n if isinstance(n, int) else NEW for n in nodes))
+    rewriting = Plan(supertags(noisy), origins_of(nodes))
     noisy = replace(noisy, words=agree(noisy.words, rewriting, planner.known.lexicon))
     source = Source(noisy.words, rewriting.tags)
     if alone:

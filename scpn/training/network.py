@@ -22,7 +22,7 @@ from pivot.planning.plan import NEW
 from scpn.model import FORMAT
 from scpn.neural.batching import Batch
 from scpn.neural.network import Scpn, ScpnShape
-from scpn.neural.shortlists import NO_ARC, Slot
+from scpn.neural.shortlists import NO_ARC, Kind, Slot
 from scpn.realizers import ScpnRealizer
 from scpn.training.examples import Example
 from scpn.training.packs import read_pack
@@ -61,9 +61,9 @@ def _answers(example: Example, slots: Sequence[Slot]) -> list[tuple[int, int]]:
             )
         )
         pick = right[0] if right else 0
-        free = slot.choice == NO_ARC or not slot.options[0].word
-        rivals = sum(free or option.arc == arc for option in slot.options)
-        found.append((pick, pick if right and rivals > 1 else _IGNORED))
+        # Past a choice's first slot, the arc already taken leaves nothing to choose.
+        free = slot.choice == NO_ARC or slot.options[0].kind == Kind.REJECT
+        found.append((pick, pick if right and free and len(slot.options) > 1 else _IGNORED))
     return found
 
 
@@ -80,16 +80,12 @@ def make_lesson(realizer: ScpnRealizer, examples: Sequence[Example]) -> Lesson:
 def lesson_loss(network: Scpn, lesson: Lesson) -> Tensor:
     """The mean surprisal of the right options."""
     batch, picks, answers = lesson
-    word, origin, arc = (
-        part.gather(-1, picks[..., None]) for part in (batch.word, batch.origin, batch.arc)
-    )
+    word, origin = (part.gather(-1, picks[..., None]) for part in (batch.word, batch.origin))
     previous, copied = pad(word[:, :-1, 0], (1, 0)), pad(origin[:, :-1, 0], (1, 0))
     step = torch.arange(copied.shape[1], device=copied.device)
     reached = copied.gather(1, (step * (copied > 0)).cummax(1).values)
     used = one_hot(copied, batch.source.shape[1] + 1).cumsum(1)
     scores, _ = network(batch, network.encode(batch), slice(None), previous, reached, used, None)
-    continues = (batch.choice > 0) & (batch.word[..., 0] > 0)  # past a choice's first slot
-    scores = scores.masked_fill(continues[..., None] & (batch.arc != arc), -torch.inf)
     total = cross_entropy(scores.flatten(0, 1), answers.flatten(), reduction="sum")
     return total / (answers != _IGNORED).sum().clamp(min=1)
 

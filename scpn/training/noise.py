@@ -13,7 +13,7 @@ from pivot.table.table import Rule
 
 _WORDS_PER_EDIT = 4
 _LEAST_SCORE = -3.0
-_MOVE = Rule("S", "", "", 0.0, (), "", "", "", "")
+_MOVE = Rule("S", "", "", 0.0, (), "", "", "")
 
 
 def rewordings(analysis: Analysis, planner: PivotPlanner, rng: random.Random) -> list[Edit]:

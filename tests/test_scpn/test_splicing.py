@@ -10,7 +10,7 @@ from scpn.training.recipe import analyse
 from tests.test_pivot.test_planning import side
 from tests.trees import analysis
 
-RULE = Rule("NP", "source", "target", 0.0, (), "", "", "", "")
+RULE = Rule("NP", "source", "target", 0.0, (), "", "", "")
 GENITIVE = "Old/JJ/2/amod kings/NNS/4/nmod:poss 's/POS/2/case hats/NNS/5/nsubj fell/VBD/0/root"
 OF = "the/DT/2/det 2/NN/0/nsubj of/IN/4/case 1/NNP/2/nmod"
 
