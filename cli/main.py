@@ -7,8 +7,10 @@ from typing import Any
 
 import click
 
+from cli.building import align, build
+from cli.exchange import export, import_
+from cli.phrases import info, lookup, score
 from cli.sentences import paraphrase, parse
-from cli.tables import align, build, info, lookup
 from cli.training import train
 from grammar.errors import InputError
 from grammar.progress import log
@@ -42,5 +44,5 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for command in (paraphrase, parse, build, align, lookup, info, train):
+for command in (paraphrase, parse, build, align, lookup, score, export, import_, info, train):
     main.add_command(command)

@@ -1,6 +1,5 @@
 """The commands that read sentences: paraphrase and parse."""
 
-import json
 import time
 from collections import Counter
 from dataclasses import asdict
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cli import options
-from cli.streams import Line, input_lines, lines_at_once, output_stream
+from cli.streams import Line, input_lines, json_line, lines_at_once, output_stream
 from grammar.progress import log
 from grammar.storage import default_model
 
@@ -27,10 +26,7 @@ def _as_text(line: Line, result: "Result") -> str:
 
 
 def _as_json(line: Line, result: "Result") -> str:
-    record = {key: value for key, value in asdict(result).items() if value is not None}
-    # These end a line for some readers, although JSON allows them in a string.
-    escapes = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-    return json.dumps(record, ensure_ascii=False).translate(escapes) + "\n"
+    return json_line({key: value for key, value in asdict(result).items() if value is not None})
 
 
 @click.command(epilog='Example: parapivot paraphrase -n 3 "The plan was too expensive."')
@@ -50,12 +46,9 @@ def _as_json(line: Line, result: "Result") -> str:
     show_default=True,
     help="Who picks the words: the network, or the grammar alone.",
 )
+@options.tables
 @click.option(
-    "--table",
-    type=options.PATH,
-    multiple=True,
-    metavar="TABLE",
-    help="Table to use instead of the model's. Repeatable.",
+    "--lm", type=options.PATH, metavar="FILE", help="ARPA language model to use for the model's."
 )
 @options.model
 @options.device
@@ -66,7 +59,8 @@ def paraphrase(
     n: int,
     style: str,
     realizer: str,
-    table: tuple[Path, ...],
+    tables: tuple[Path, ...],
+    lm: Path | None,
     model: Path | None,
     device: str,
 ) -> None:
@@ -80,7 +74,7 @@ def paraphrase(
     lines, again = tee(input_lines(texts, source))
     outcomes: Counter[str] = Counter()
     with output_stream(output) as stream:
-        results = Paraphraser.load(model, table=table, device=device).paraphrase_many(
+        results = Paraphraser.load(model, table=tables, lm=lm, device=device).paraphrase_many(
             (line.text for line in again),
             n,
             realizer=realizer,

@@ -1,12 +1,13 @@
 """Lines in and out, each keeping its own line end."""
 
 import io
+import json
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import click
 
@@ -35,6 +36,12 @@ def input_lines(texts: Sequence[str], path: Path | None) -> Iterator[Line]:
     if path and str(path) != "-":
         return map(_split, raw_lines(path))
     return map(_split, decode_lines(sys.stdin.buffer, "standard input"))
+
+
+def json_line(record: dict[str, Any]) -> str:
+    # These end a line for some readers, although JSON allows them in a string.
+    escapes = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    return json.dumps(record, ensure_ascii=False).translate(escapes) + "\n"
 
 
 def lines_at_once(texts: Sequence[str], path: Path | None) -> int:

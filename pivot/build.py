@@ -1,13 +1,9 @@
 """Corpus in, table out: tokens, word links, parses, labelled rules, pivoting."""
 
 import os
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-import duckdb
-import numpy as np
 
 from grammar.errors import InputError
 from grammar.files import PathName, paths
@@ -15,17 +11,24 @@ from grammar.progress import log
 from grammar.storage import default_model
 from grammar.trees.elementary import INVENTORY
 from pivot.alignment.aligner import align_bitext
-from pivot.corpus.bitext import Bitext, english_comes_second, read_exclusions, read_usable
-from pivot.corpus.parses import join_chunks, pack_trees, parse_bitext
-from pivot.corpus.ragged import Ragged
+from pivot.alignment.pharaoh import read_links
+from pivot.bilingual.counting import count_grammar
+from pivot.bilingual.extraction import extract_rules
+from pivot.bilingual.grammar import Grammar
+from pivot.bilingual.monolingual import monolingual_corpus
+from pivot.bilingual.places import LONGEST_SIDE, aligned_corpus
+from pivot.bilingual.sides import SideReader
+from pivot.corpus.bitext import Bitext, CorpusSummary, Reading, english_comes_second, read_bitext
+from pivot.corpus.parses import pack_trees, parse_sentences, unpack_trees
 from pivot.corpus.readers import Corpus, CorpusName
-from pivot.rules.extraction import extract_rules
-from pivot.rules.pivoting import pivot_rules
-from pivot.rules.places import BREAK, JOINER, LONGEST_SIDE, WORD, AlignedCorpus
+from pivot.corpus.selection import read_exclusions
+from pivot.exchange.phrase_tables import read_phrase_tables
+from pivot.exchange.translations import is_phrase_table
 from pivot.rules.scoring import scored_rules
-from pivot.rules.sides import SideReader
+from pivot.rules.words import WordKnowledge
+from pivot.table.database import scratch_database
 from pivot.table.format import FORMAT, write_rules
-from pivot.table.index import write_index
+from pivot.table.sentences import write_sentences
 from pivot.table.table import Table
 
 
@@ -34,10 +37,13 @@ class BuildSettings:
     labels: str = "syntax"
     tokenized: bool = False
     max_length: int = 5
+    monolingual: bool = False
+    sample: int | None = None
     min_evidence: int = 1
-    model: Path | None = None
+    alignments: Sequence[Path] = ()
+    model: Path = default_model()
     device: str = "auto"
-    threads: int | None = None
+    threads: int = os.cpu_count() or 1
     cache: Path | None = None
 
     def __post_init__(self) -> None:
@@ -45,56 +51,82 @@ class BuildSettings:
             raise InputError(f"Unknown labels {self.labels!r}. Choose syntax or none.")
         if not 1 <= self.max_length <= LONGEST_SIDE:
             raise InputError(f"The maximum length must be from 1 to {LONGEST_SIDE} words.")
-        if self.threads is not None and self.threads < 1:
+        if self.threads < 1:
             raise InputError("The number of threads must be 1 or more.")
+        if self.sample is not None and self.sample < 1:
+            raise InputError("The sample must be 1 pair or more.")
 
 
-def aligned_corpus(bitext: Bitext, links: Ragged) -> AlignedCorpus:
-    kinds = [
-        WORD if any(map(str.isalnum, word)) else JOINER if word in (",", "-", "'") else BREAK
-        for word in bitext.words
-    ]
-    kind = np.array(kinds, np.int8)
-    return AlignedCorpus(
-        bitext.english, kind, bitext.foreign, links, bitext.sentence, bitext.language
+def corpus_grammar(bitext: Bitext, folder: Path, settings: BuildSettings) -> Grammar:
+    """`folder` is for scratch files."""
+    threads = settings.threads
+    if settings.alignments:
+        links = read_links(bitext, settings.alignments)
+    else:
+        log.info("aligning %s sentence pairs", f"{len(bitext.sentence):,}")
+        links = align_bitext(bitext, threads)
+    if settings.labels == "syntax":
+        sentences = bitext.written_sentences()
+        parsed = parse_sentences(
+            sentences, settings.model, settings.device, threads, settings.cache
+        )
+    else:
+        parsed = unpack_trees(pack_trees([]))
+    if settings.monolingual:
+        bitext, corpus = monolingual_corpus(bitext, links, settings.max_length)
+    else:
+        corpus = aligned_corpus(bitext, links)
+    batches = extract_rules(corpus, parsed[0], settings.max_length, threads)
+    reader = SideReader(bitext, corpus, *parsed, threads)
+    with scratch_database(folder, threads) as database:
+        return count_grammar(database, batches, reader, settings.min_evidence, threads)
+
+
+def _write_pivoted(
+    grammar: Grammar,
+    corpora: Sequence[CorpusSummary],
+    folder: Path,
+    settings: BuildSettings,
+    labels: str,
+) -> None:
+    log.info("pivoting %s phrases", f"{grammar.inventory.phrases.rows:,}")
+    knowledge = WordKnowledge(settings.model if grammar.is_english else None)
+    rules = scored_rules(grammar, knowledge, settings.min_evidence, settings.threads)
+    recorded = ("tokenized", "max_length", "monolingual", "sample", "min_evidence")
+    FORMAT.write(
+        folder,
+        {
+            "inventory": None if grammar.syntax is None else INVENTORY,
+            "settings": {"labels": labels} | {name: getattr(settings, name) for name in recorded},
+            **write_rules(folder, rules),
+            "corpora": list(map(vars, corpora)),
+        },
     )
 
 
 def write_table(bitext: Bitext, folder: Path, settings: BuildSettings) -> None:
     """Build a table in an empty folder; its manifest comes last."""
-    threads = settings.threads or os.cpu_count() or 1
-    labelled = settings.labels == "syntax"
-    if labelled:
-        log.info("parsing %s English sentences", f"{bitext.english.rows:,}")
-        model = settings.model or default_model()
-        parses, supertags = parse_bitext(bitext, model, settings.device, threads, settings.cache)
-    else:
-        parses, supertags = join_chunks([pack_trees([])])
-    log.info("aligning %s sentence pairs", f"{len(bitext.sentence):,}")
-    corpus = aligned_corpus(bitext, align_bitext(bitext, threads))
-    with (
-        tempfile.TemporaryDirectory(dir=folder) as scratch,
-        duckdb.connect(config={"threads": threads, "temp_directory": scratch}) as database,
-    ):
-        database.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
-        batches = extract_rules(corpus, parses, settings.max_length)
-        occurrences = pivot_rules(database, batches, settings.min_evidence)
-        log.info("scoring and writing rules")
-        reader = SideReader(bitext, corpus, parses, supertags)
-        content = write_rules(folder, scored_rules(database, reader))
-    write_index(folder)
-    content["counts"] |= {"pairs": len(bitext.sentence), "occurrences": occurrences}
-    recorded = ("labels", "tokenized", "max_length", "min_evidence")
-    FORMAT.write(
-        folder,
-        {
-            "inventory": INVENTORY if labelled else None,
-            "indexed": True,
-            "settings": {name: getattr(settings, name) for name in recorded},
-            **content,
-            "corpora": [vars(summary) for summary in bitext.summaries],
-        },
-    )
+    write_sentences(folder, bitext.texts)
+    grammar = corpus_grammar(bitext, folder, settings)
+    _write_pivoted(grammar, bitext.summaries, folder, settings, settings.labels)
+
+
+def _check_corpora(corpora: Sequence[Corpus], settings: BuildSettings) -> None:
+    if settings.alignments and len(settings.alignments) != len(corpora):
+        raise InputError(
+            f"{len(corpora)} corpora, but links for {len(settings.alignments)}. Give --alignments "
+            "once for each corpus, in their order."
+        )
+    if settings.alignments and settings.sample:
+        raise InputError("--sample cannot be used with --alignments. Leave one out.")
+    for corpus in corpora:
+        if not corpus.is_pipe and english_comes_second(corpus):
+            if settings.labels == "syntax":
+                raise InputError(
+                    f"{corpus}: English seems to come second. Put it first, or pass --labels none "
+                    "to paraphrase the other language."
+                )
+            log.info("%s: English seems to come second, so the table will not be English", corpus)
 
 
 def build_table(
@@ -104,7 +136,12 @@ def build_table(
     labels: str = "syntax",
     tokenized: bool = False,
     max_length: int = 5,
+    monolingual: bool = False,
+    alignments: PathName | Iterable[PathName] = (),
     exclude: PathName | Iterable[PathName] = (),
+    sample: int | None = None,
+    side: str | None = None,
+    probabilities: tuple[int, int] | None = None,
     model: PathName | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -112,31 +149,43 @@ def build_table(
 ) -> Table:
     """Build a paraphrase table in the folder `output`, and open it.
 
-    Each corpus is a TSV file with English first, or a tuple of two parallel files. Pairs whose
-    English is in a file or folder of `exclude` are left out. Parses are kept in `cache`, if
-    given, for later builds. An existing table is replaced only once the new one is whole.
+    Each corpus is a TSV file with English first, or a tuple of two parallel files; or all are
+    Moses phrase tables or Joshua grammars. The keywords are the options of `parapivot build`.
+    An existing table is replaced only once the new one is whole.
     """
     settings = BuildSettings(
         labels,
         tokenized,
         max_length,
-        model=Path(model) if model else None,
+        monolingual,
+        sample,
+        alignments=paths(alignments),
+        model=Path(model) if model else default_model(),
         device=device,
-        threads=threads,
+        threads=BuildSettings.threads if threads is None else threads,
         cache=Path(cache) if cache else None,
     )
     names = [corpora] if isinstance(corpora, str | os.PathLike) else corpora
-    named = [Corpus.named(name) for name in names]
-    for corpus in named:
-        if not corpus.is_pipe and english_comes_second(corpus):
-            if labels == "syntax":
-                raise InputError(
-                    f"{corpus}: English seems to come second. Put it first, or pass --labels none "
-                    "to paraphrase the other language."
-                )
-            log.info("%s: English seems to come second, so the table will not be English", corpus)
+    named, excluded = [Corpus.named(name) for name in names], paths(exclude)
+    tables = [c for c in named if not (c.translation or c.is_pipe) and is_phrase_table(c.path)]
+    if tables and (tables != named or monolingual or settings.alignments or excluded or sample):
+        raise InputError(
+            f"{tables[0]}: a phrase table has no sentences, so it cannot be mixed with corpora or "
+            "take --monolingual, --alignments, --exclude or --sample. Build it by itself."
+        )
+    if not tables and (side or probabilities):
+        raise InputError("--side and --probabilities are for phrase tables. Leave them out.")
+    if not tables:
+        _check_corpora(named, settings)
     with FORMAT.replacing(Path(output)) as draft:
-        excluded = read_exclusions(paths(exclude))
-        bitext = read_usable(named, tokenized, excluded)
-        write_table(bitext, draft, settings)
+        if tables:
+            read = read_phrase_tables(
+                tables, draft, max_length, labels != "none", side, probabilities
+            )
+            given = set(read[0].label_names.values()) != {"ANY"}
+            _write_pivoted(*read, draft, settings, "given" if given else "none")
+        else:
+            keys = read_exclusions(excluded)
+            reading = Reading(tokenized, keys, sample, monolingual, english=labels == "syntax")
+            write_table(read_bitext(named, reading), draft, settings)
     return Table.open(output)

@@ -6,6 +6,7 @@ from pathlib import Path
 from grammar.storage import Format
 from grammar.words.lexicon import Lexicon
 from grammar.words.vectors import WordVectors
+from pivot.planning.arpa import read_arpa
 from pivot.planning.features import Knowledge
 from pivot.planning.ngrams import NgramModel
 from pivot.planning.planner import PlannerWeights
@@ -32,5 +33,6 @@ class Weights:
         FORMAT.write(folder, {"weights": asdict(self) | {"blend": self.blend._asdict()}})
 
 
-def load_knowledge(folder: Path, vectors: WordVectors) -> Knowledge:
-    return Knowledge(Lexicon.load(folder), vectors, NgramModel.load(folder))
+def load_knowledge(folder: Path, vectors: WordVectors, arpa: Path | None = None) -> Knowledge:
+    ngrams = read_arpa(arpa) if arpa else NgramModel.load(folder)
+    return Knowledge(Lexicon.load(folder), vectors, ngrams)

@@ -18,7 +18,7 @@ from grammar.text.tokens import Token, fold
 from pivot.planning.agreement import agree
 from pivot.planning.plan import Plan
 from pivot.planning.planner import PivotPlanner
-from pivot.table.table import Table
+from pivot.table.table import Table, table_folder
 from scpn.model import Weights, load_knowledge
 from scpn.neural.shortlists import Source
 from scpn.realizers import Realization, ScpnRealizer, realize_by_rules
@@ -89,11 +89,11 @@ def _combine(line: str, sentences: Sequence[list[_Version]], n: int) -> list[Par
 class Paraphraser:
     """Get one from `Paraphraser.load`."""
 
-    def __init__(self, model: Path, tables: Sequence[Path], device: str) -> None:
+    def __init__(self, model: Path, tables: Sequence[Path], lm: Path | None, device: str) -> None:
         self._weights = Weights.load(model)
-        rules = [Table.open(table) for table in tables]
+        rules = list(map(Table, tables))
         self._parser = Parser.load(model, device)
-        known = load_knowledge(model, self._parser.vectors)
+        known = load_knowledge(model, self._parser.vectors, lm)
         self._planner = PivotPlanner(rules, known, self._weights.planner, self._parser.parse)
         self._scpn = ScpnRealizer.load(model, known.vectors, known.lexicon, device)
 
@@ -103,11 +103,17 @@ class Paraphraser:
         model: PathName | None = None,
         *,
         table: PathName | Iterable[PathName] = (),
+        lm: PathName | None = None,
         device: str = "auto",
     ) -> "Paraphraser":
-        """Load a model folder, by default the English one, with its own table or others."""
+        """Load a model folder, by default the English one.
+
+        Tables replace the model's own, which is named "default", and each sits over those after
+        it. `lm` is an ARPA file that replaces its language model.
+        """
         folder = Path(model) if model else default_model()
-        return cls(folder, paths(table) or [folder / "table"], device)
+        tables = [table_folder(name, folder) for name in paths(table)] or [folder / "table"]
+        return cls(folder, tables, Path(lm) if lm else None, device)
 
     def paraphrase(self, text: str, n: int = 1, *, realizer: str = "scpn") -> Result:
         """Up to `n` paraphrases of a text of one or more sentences."""

@@ -110,3 +110,7 @@ def tokenize(text: str) -> list[Token]:
                 tokens.append(Token(piece, start, start + len(piece), literal))
                 start += len(piece)
     return tokens
+
+
+def split_english(text: str) -> list[str]:
+    return [token.text for token in tokenize(text)]

@@ -98,6 +98,17 @@ class Lexicon:
                 return tuple(map(int, " ".join(found).split()))
         return ()
 
+    def readings(self, word: str) -> dict[tuple[str, str], list[int]]:
+        """The synsets of a word that has no tag, by each word class and lemma that it may have."""
+        found = {}
+        for name, senses in self._content["senses"].items():
+            is_be = name == "v" and word in _FORMS_OF_BE
+            lemma = "be" if is_be else self._lemmas.get(name, {}).get(word, word)
+            for base in (word, lemma):
+                if base != word or base in senses:
+                    found[name, base] = list(map(int, senses.get(base, "").split()))
+        return found
+
     def related(self, senses: Sequence[int], relation: str) -> set[int]:
         """The synsets that are `broader` than some of these, or their `opposite`."""
         links = self._content[relation]

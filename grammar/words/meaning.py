@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+NEGATORS = frozenset("not n't nt no never none nothing nobody neither nor without non".split())
+NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "non-")
+
 # Words on one line may stand in for each other; each line is a class of its own.
 _CLASSES = """
 not n't nt no

@@ -2,7 +2,11 @@
 
 Each target word is emitted by one source word, or by none. The HMM's state is the last source
 position used, so a word emitted by none leaves the state where it was (Och and Ney 2003).
+
+Sentences are short and many, so the kernels work in the corner of arrays that are made once.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,81 +15,97 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 FARTHEST = 10  # jumps of this length or more share one weight
+FREE_ORDER = 0.15  # the share of jumps that go anywhere alike, or long ones would die out
 UNALIGNED = 0.15  # the prior probability that no source word emits a word
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def model1_posteriors(emit: Floats, empty: Floats, posterior: Floats) -> None:
-    """emit[t, s] is p(target word t | source word s), and empty[t] is p(t | none)."""
-    targets, sources = emit.shape
+class Trellis(NamedTuple):
+    """One direction of one sentence pair. State 0 is the start, and state s + 1 is source s."""
+
+    emit: Floats  # (target, source): p(target word | source word)
+    empty: Floats  # (target,): p(target word | none)
+    posterior: Floats  # (target, source)
+    forward: Floats  # (words emitted, state), each row summing to 1
+    scale: Floats  # (target,)
+    backward: Floats  # (state,)
+    ahead: Floats  # (source,)
+    jumps: Floats  # expected jumps of each length, from -longest
+
+
+@njit(cache=True, nogil=True)
+def new_trellis(longest: int) -> Trellis:
+    size = longest + 1
+    squares, rows = np.zeros((3, size, size), np.float32), np.zeros((4, size), np.float32)
+    jumps = np.zeros(2 * size, np.float32)
+    return Trellis(squares[0], rows[0], squares[1], squares[2], rows[1], rows[2], rows[3], jumps)
+
+
+def transitions(jumps: NDArray[np.float64], longest: int) -> Floats:
+    """moves[sources, state, s] is p(next position s | state) in a sentence of that length."""
+    sources, state, s = np.ogrid[: longest + 1, : longest + 1, :longest]
+    jump = s + 1 - state
+    far = np.where(jump > 0, sources + 1 - state - FARTHEST, state - FARTHEST)
+    sharing = np.where(abs(jump) >= FARTHEST, far.clip(min=1), 1)
+    weight = jumps[jump.clip(-FARTHEST, FARTHEST) + FARTHEST] / sharing * (s < sources)
+    learned = weight / weight.sum(2, keepdims=True).clip(min=1e-30)
+    anywhere = (s < sources) / sources.clip(min=1)
+    moves: Floats = (1 - UNALIGNED) * (learned + FREE_ORDER * (anywhere - learned))
+    return moves.astype(np.float32)
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def model1_posteriors(trellis: Trellis, targets: int, sources: int) -> None:
+    emit, posterior = trellis.emit, trellis.posterior
     for t in range(targets):
-        total = empty[t] * np.float32(UNALIGNED * sources / (1 - UNALIGNED))
+        total = trellis.empty[t] * np.float32(UNALIGNED * sources / (1 - UNALIGNED))
         for s in range(sources):
             total += emit[t, s]
+        scale = np.float32(1) / total
         for s in range(sources):
-            posterior[t, s] = emit[t, s] / total
+            posterior[t, s] = emit[t, s] * scale
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def transitions(jumps: NDArray[np.float64], sources: int) -> Floats:
-    """moves[r, s] is p(next position s | position r); the last row is for the sentence's start."""
-    moves = np.empty((sources + 1, sources), np.float32)
-    for r in range(sources + 1):
-        at = r if r < sources else -1
-        for s in range(sources):
-            weight = jumps[min(max(s - at, -FARTHEST), FARTHEST) + FARTHEST]
-            if s - at >= FARTHEST:
-                weight /= sources - at - FARTHEST
-            elif at - s >= FARTHEST:
-                weight /= at - FARTHEST + 1
-            moves[r, s] = weight
-        moves[r] *= (1 - UNALIGNED) / moves[r].sum()
-    return moves
-
-
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def hmm_posteriors(
-    emit: Floats, empty: Floats, moves: Floats, posterior: Floats, jump_counts: NDArray[np.float64]
+    trellis: Trellis, targets: int, sources: int, moves: Floats, beam: float
 ) -> None:
-    """Forward-backward. Fills `posterior`, and adds the expected jumps to `jump_counts`."""
-    targets, sources = emit.shape
-    states = sources + 1
-    forward = np.zeros((targets + 1, states), np.float32)  # row t: after t words, summing to 1
-    scale = np.empty(targets, np.float32)
-    forward[0, sources] = 1
+    """Forward-backward over the states whose forward probability is above `beam`."""
+    emit, empty, posterior, forward, scale, backward, ahead, jumps = trellis
+    for r in range(sources + 1):
+        forward[0, r], backward[r] = r == 0, 1
     for t in range(targets):
-        linked = posterior[t]  # for now, the forward mass of word t being linked to s
-        linked[:] = 0
-        for r in range(states):
+        for s in range(sources):
+            ahead[s] = 0
+        stay, total = np.float32(UNALIGNED) * empty[t], np.float32(0)
+        for r in range(sources + 1):
             mass = forward[t, r]
-            for s in range(sources):
-                linked[s] += mass * moves[r, s]
-        stay = np.float32(UNALIGNED) * empty[t]
-        total = stay
+            if mass > beam:
+                total += mass * stay
+                for s in range(sources):
+                    ahead[s] += mass * moves[sources, r, s]
+            else:
+                forward[t, r] = 0
         for s in range(sources):
-            linked[s] *= emit[t, s]
-            total += linked[s]
-        scale[t] = 1 / total
+            ahead[s] *= emit[t, s]
+            total += ahead[s]
+        scale[t] = step = np.float32(1) / total
+        forward[t + 1, 0] = forward[t, 0] * stay * step
         for s in range(sources):
-            linked[s] *= scale[t]
-            forward[t + 1, s] = linked[s] + forward[t, s] * stay * scale[t]
-        forward[t + 1, sources] = forward[t, sources] * stay * scale[t]
-    backward = np.ones(states, np.float32)
-    ahead = np.empty(sources, np.float32)
-    taken = np.zeros((states, sources), np.float32)
-    for t in range(targets - 1, -1, -1):
+            posterior[t, s] = linked = ahead[s] * step  # so far, only the forward mass of a link
+            forward[t + 1, s + 1] = linked + forward[t, s + 1] * stay * step
+    for back in range(targets):
+        t = max(targets - 1 - back, 0)  # so that numba need not allow for a negative index
+        step = scale[t]
         for s in range(sources):
-            posterior[t, s] *= backward[s]
-            ahead[s] = backward[s] * emit[t, s] * scale[t]
-        stay = np.float32(UNALIGNED) * empty[t] * scale[t]
-        for r in range(states):
-            total, mass = backward[r] * stay, forward[t, r]
-            for s in range(sources):
-                total += moves[r, s] * ahead[s]
-                taken[r, s] += mass * ahead[s]
+            posterior[t, s] *= backward[s + 1]
+            ahead[s] = backward[s + 1] * emit[t, s] * step
+        stay = np.float32(UNALIGNED) * empty[t] * step
+        for r in range(sources + 1):
+            mass, total = forward[t, r], np.float32(0)
+            if mass > 0:
+                total, first = backward[r] * stay, np.uint64(len(backward) - r)
+                for s in range(sources):
+                    onward = moves[sources, r, s] * ahead[s]
+                    total += onward
+                    jumps[first + np.uint64(s)] += mass * onward
             backward[r] = total
-    for r in range(states):
-        at = r if r < sources else -1
-        for s in range(sources):
-            jump = min(max(s - at, -FARTHEST), FARTHEST)
-            jump_counts[jump + FARTHEST] += taken[r, s] * moves[r, s]

@@ -1,47 +1,42 @@
 """Tokenising corpora into arrays of word numbers."""
 
 from array import array
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections import Counter, deque
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import count, islice
-from pathlib import Path
+from itertools import chain, islice
 
 import numpy as np
-import regex
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from grammar.errors import InputError
-from grammar.files import read_lines
 from grammar.progress import log
-from grammar.text.tokens import fold, tokenize
-from pivot.corpus.ragged import Ragged, RaggedBuilder
+from grammar.text.languages import english_lines, seems_english, split_foreign
+from grammar.text.tokens import split_english
+from pivot.corpus.ragged import Ragged, concatenate, ragged
 from pivot.corpus.readers import Corpus
+from pivot.corpus.selection import Line, draw_sample, sentence_key
+from pivot.corpus.vocabulary import Vocabulary
+from pivot.table.sentences import SCHEMA as SENTENCES
 
 LONGEST_PAIR = 100  # tokens on either side
+SKIPPED = -1
 _LONGEST_LINE = 4000  # characters on either side
-_REPORT_EVERY = 100_000
-_PAIRS_SAMPLED = 1000
-_ENGLISH = frozenset("the and you that this with is are it she they have not".split())
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-# Pivots need only be consistent, so one pattern serves every language: l'homme is l' homme.
-_FOREIGN_TOKEN = regex.compile(
-    rf"[{_UNSPACED}]\p{{M}}*|\d+(?:[.,]\d+)+|[\w--[{_UNSPACED}]]+(?:['’](?=\p{{L}}))?|\S", regex.V1
-)
-_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]+")
+_LINES_AT_ONCE = 100_000
+_LINES_TO_TELL_A_LANGUAGE = 1000
 
 
-def sentence_key(sentence: str) -> str:
-    """The same for two sentences that differ only in case, spacing and punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", sentence.lower())
+@dataclass(frozen=True)
+class Reading:
+    """How corpora are read."""
 
-
-def read_exclusions(paths: Iterable[Path]) -> set[str]:
-    """The keys of every line, or tab-separated field, in these files and folders."""
-    files = [f for p in paths for f in (p.rglob("*") if p.is_dir() else [p]) if not f.is_dir()]
-    lines = (line for file in files for line in read_lines(file))
-    return {sentence_key(sentence) for line in lines for sentence in line.split("\t")} - {""}
+    tokenized: bool = False
+    excluded: Container[str] = ()  # sentence keys
+    sample: int | None = None
+    monolingual: bool = False  # both sides are in the paraphrased language
+    english: bool = False  # take the first side for English, whatever it looks like
 
 
 @dataclass
@@ -54,8 +49,12 @@ class CorpusSummary:
 
 @dataclass
 class Bitext:
-    """The usable pairs of some corpora. Each distinct English sentence is stored once."""
+    """The distinct usable pairs of some corpora. Each English sentence is stored once.
 
+    "English" is the side to be paraphrased, even where `is_english` is false.
+    """
+
+    is_english: bool
     spellings: list[str]  # English words as written
     written: Ragged  # English sentences, numbered by spelling
     words: list[str]  # English words, folded
@@ -63,114 +62,141 @@ class Bitext:
     foreign_words: list[str]
     foreign: Ragged  # one row a pair
     sentence: NDArray[np.int32]  # each pair's English sentence
-    line: NDArray[np.int32]  # each pair's line, from 0, counted through all the corpora
+    partner: NDArray[np.int32]  # if monolingual, its second sentence
     languages: list[str]
     language: NDArray[np.int32]  # each pair's language
+    texts: pa.Table  # each pair as written, and where
+    pair_at: list[NDArray[np.int32]]  # by corpus: each line's pair, or SKIPPED
     summaries: list[CorpusSummary]
 
-    def written_sentence(self, number: int) -> list[str]:
-        return [self.spellings[i] for i in self.written.row(number).tolist()]
+    def written_sentences(self) -> pa.Array:
+        """The English sentences, with their tokens joined by spaces."""
+        return self.written.joined(pa.array(self.spellings, pa.string())).cast(pa.large_string())
 
 
-def _numbering() -> defaultdict[str, int]:
-    return defaultdict(count().__next__)
+class _Collector:
+    def __init__(self, corpora: Sequence[Corpus], reading: Reading, is_english: bool) -> None:
+        self._reading, self._is_english = reading, is_english
+        own = str.split if reading.tokenized else split_english if is_english else split_foreign
+        other = own if reading.tokenized or reading.monolingual else split_foreign
+        self._splits = own, other
+        self._own = Vocabulary(own)
+        self._other = self._own if reading.monolingual else Vocabulary(other)
+        self._written, self._foreign = [ragged([])], [ragged([])]
+        self._sentences: dict[str, int] = {}
+        self._pairs: dict[tuple[str, str, int], int] = {}
+        self._facts = array("i")  # sentence, partner and language of each pair
+        self._pair_at = [array("i") for _ in corpora]
+        self._texts = [SENTENCES.empty_table()]
+        names = ["en" if reading.monolingual else corpus.language for corpus in corpora]
+        self._summaries = list(map(CorpusSummary, (corpus.name for corpus in corpora), names))
+        self._languages = list(dict.fromkeys(names))
+        self._language = list(map(self._languages.index, names))
 
+    def _is_excluded(self, line: Line) -> bool:
+        sides = line[2:] if self._reading.monolingual else line[2:3]
+        return any(sentence_key(side) in self._reading.excluded for side in sides)
 
-def _english_tokens(sentence: str) -> list[str]:
-    return [token.text for token in tokenize(sentence)]
+    def is_usable(self, line: Line) -> bool:
+        sides = zip(self._splits, line[2:], strict=True)
+        return not self._is_excluded(line) and all(
+            len(text) <= _LONGEST_LINE and 0 < len(split(text)) <= LONGEST_PAIR
+            for split, text in sides
+        )
 
-
-def _foreign_tokenizer() -> Callable[[str], list[str]]:
-    split = lru_cache(maxsize=500_000)(_FOREIGN_TOKEN.findall)
-    return lambda sentence: [token for chunk in sentence.split() for token in split(chunk)]
-
-
-def _folded(spellings: Iterable[str], sentences: Ragged) -> tuple[list[str], Ragged]:
-    words = _numbering()
-    number = np.array([words[fold(spelling)] for spelling in spellings], np.int32)
-    return list(words), Ragged(number[sentences.values], sentences.starts)
-
-
-def read_bitext(
-    corpora: Sequence[Corpus], tokenized: bool = False, excluded: Container[str] = ()
-) -> Bitext:
-    """Read corpora, skipping and counting empty, overlong and excluded pairs."""
-    split_english = str.split if tokenized else _english_tokens
-    split_foreign = str.split if tokenized else _foreign_tokenizer()
-    spellings, foreign_spellings, languages = _numbering(), _numbering(), _numbering()
-    written, foreign = RaggedBuilder(), RaggedBuilder()
-    known: dict[str, int] = {}
-    facts = array("i")  # sentence, line and language of each pair
-
-    def add(english: str, translation: str, line: int, language: int) -> str:
-        """Store a pair, or say why not."""
-        if max(len(english), len(translation)) > _LONGEST_LINE:
-            return "too long"
-        new = None if english in known else split_english(english)
-        other = split_foreign(translation)
-        if new == [] or not other:
-            return "empty"
-        if max(len(new or ()), len(other)) > LONGEST_PAIR:
-            return "too long"
-        if new:
-            if excluded and sentence_key(english) in excluded:
-                return "excluded"
-            known[english] = len(known)
-            written.append(map(spellings.__getitem__, new))
-        foreign.append(map(foreign_spellings.__getitem__, other))
-        facts.extend((known[english], line, language))
-        return ""
-
-    summaries = [CorpusSummary(corpus.name, corpus.language) for corpus in corpora]
-    lines = count()
-    for corpus, summary in zip(corpora, summaries, strict=True):
-        for english, translation in corpus.pairs():
-            if reason := add(english, translation, next(lines), languages[summary.language]):
-                summary.skipped[reason] += 1
+    def _add(self, lines: list[Line]) -> None:
+        table = pa.table([[line[at] for line in lines] for at in range(4)], schema=SENTENCES)
+        texts = [table[name].combine_chunks() for name in ("text", "translation")]
+        overlong = np.maximum(*(pc.utf8_length(side).to_numpy() for side in texts)) > _LONGEST_LINE
+        texts = [pc.if_else(overlong, "", side) for side in texts]
+        own, other = self._own.number(texts[0]), self._other.number(texts[1])
+        lengths = np.diff(own.starts), np.diff(other.starts)
+        overlong |= np.maximum(*lengths) > LONGEST_PAIR
+        faults = np.where(overlong, 1, 2 * (np.minimum(*lengths) == 0)).tolist()
+        pairs, sentences, added, new = self._pairs, self._sentences, [], []
+        for row, (line, fault) in enumerate(zip(lines, faults, strict=True)):
+            corpus, _, english, foreign = line
+            if fault or (self._reading.excluded and self._is_excluded(line)):
+                self._summaries[corpus].skipped[("excluded", "too long", "empty")[fault]] += 1
+                self._pair_at[corpus].append(SKIPPED)
                 continue
-            summary.pairs += 1
-            if summary.pairs % _REPORT_EVERY == 0:
-                log.info("reading %s: %s pairs", corpus, f"{summary.pairs:,}")
-    sentences = written.finish()
-    sentence, line, language = np.array(facts, np.int32).reshape(-1, 3).T.copy()
-    return Bitext(
-        list(spellings),
-        sentences,
-        *_folded(spellings, sentences),
-        *_folded(foreign_spellings, foreign.finish()),
-        sentence,
-        line,
-        list(languages),
-        language,
-        summaries,
-    )
+            language, fresh = self._language[corpus], len(pairs)
+            pair = pairs.setdefault((english, foreign, language), fresh)
+            self._pair_at[corpus].append(pair)
+            if pair != fresh:
+                self._summaries[corpus].skipped["duplicate"] += 1
+                continue
+            self._summaries[corpus].pairs += 1
+            added.append(row)
+            if english not in sentences:
+                sentences[english] = len(sentences)
+                new.append(row)
+            if self._reading.monolingual and foreign not in sentences:
+                sentences[foreign] = len(sentences)
+                new.append(len(lines) + row)
+            partner = sentences[foreign] if self._reading.monolingual else 0
+            self._facts.extend((sentences[english], partner, language))
+        rows = np.array(added, np.int64)
+        self._written.append(concatenate([own, other]).take(np.array(new, np.int64)))
+        self._foreign.append(other.take(rows))
+        self._texts.append(table.take(rows))
+
+    def collect(self, lines: Iterator[Line]) -> Bitext:
+        while batch := list(islice(lines, _LINES_AT_ONCE)):
+            self._add(batch)
+            if len(batch) == _LINES_AT_ONCE:
+                log.info("reading: %s pairs", f"{len(self._pairs):,}")
+        written = concatenate(self._written)
+        sentence, partner, language = np.array(self._facts, np.int32).reshape(-1, 3).T.copy()
+        return Bitext(
+            self._is_english,
+            self._own.spellings(),
+            written,
+            *self._own.folded(written),
+            *self._other.folded(concatenate(self._foreign)),
+            sentence,
+            partner,
+            self._languages,
+            language,
+            pa.concat_tables(self._texts),
+            [np.array(pairs, np.int32) for pairs in self._pair_at],
+            self._summaries,
+        )
+
+
+def _lines(corpora: Sequence[Corpus]) -> Iterator[Line]:
+    for corpus in corpora[1:]:
+        if not corpus.is_pipe:  # find faults before long work, in what can be read twice
+            deque(corpus.pairs(), maxlen=0)
+    for at, corpus in enumerate(corpora):
+        for number, (english, foreign) in enumerate(corpus.pairs(), 1):
+            yield at, number, english, foreign
+
+
+def read_bitext(corpora: Sequence[Corpus], reading: Reading) -> Bitext:
+    """Read corpora, skipping and counting empty, overlong, excluded and duplicate pairs."""
+    if not corpora:
+        raise InputError("No corpus given. Name a TSV file, or use --pair ENGLISH FOREIGN.")
+    lines = _lines(corpora)
+    opening = list(islice(lines, _LINES_TO_TELL_A_LANGUAGE))
+    is_english = reading.english or seems_english([line[2] for line in opening])
+    collector, lines = _Collector(corpora, reading, is_english), chain(opening, lines)
+    if reading.sample:
+        lines = iter(draw_sample(lines, reading.sample, collector.is_usable))
+    bitext = collector.collect(lines)
+    for corpus, summary in zip(corpora, bitext.summaries, strict=True):
+        missed_by_sample = reading.sample and len(bitext.sentence)
+        if not (summary.pairs or summary.skipped["duplicate"] or missed_by_sample):
+            reasons = ", ".join(f"{count} {reason}" for reason, count in summary.skipped.items())
+            raise InputError(
+                f"{corpus}: every pair was skipped{f' ({reasons})' if reasons else ''}. Give "
+                f"sentences of up to {LONGEST_PAIR} tokens that are not excluded."
+            )
+    return bitext
 
 
 def english_comes_second(corpus: Corpus) -> bool:
     """Whether the commonest English words are mostly on the side meant for the translation."""
-    sample = list(islice(corpus.pairs(), _PAIRS_SAMPLED))
-    first, second = (
-        sum(not _ENGLISH.isdisjoint(pair[side].lower().split()) for pair in sample)
-        for side in (0, 1)
-    )
+    sample = list(islice(corpus.pairs(), _LINES_TO_TELL_A_LANGUAGE))
+    first, second = (english_lines([pair[side] for pair in sample]) for side in (0, 1))
     return second > 3 * first + len(sample) / 5
-
-
-def read_usable(
-    corpora: Sequence[Corpus], tokenized: bool = False, excluded: Container[str] = ()
-) -> Bitext:
-    """Read corpora, refusing any that gives nothing."""
-    if not corpora:
-        raise InputError("No corpus given. Name a TSV file, or use --pair ENGLISH FOREIGN.")
-    for corpus in corpora:
-        if not corpus.is_pipe:  # find faults before long work, in what can be read twice
-            deque(corpus.pairs(), maxlen=0)
-    bitext = read_bitext(corpora, tokenized, excluded)
-    for corpus, summary in zip(corpora, bitext.summaries, strict=True):
-        if not summary.pairs:
-            reasons = ", ".join(f"{count} {reason}" for reason, count in summary.skipped.items())
-            raise InputError(
-                f"{corpus}: every pair was skipped ({reasons}). Give sentences of up to "
-                f"{LONGEST_PAIR} tokens that are not excluded."
-            )
-    return bitext

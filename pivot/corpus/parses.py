@@ -1,25 +1,36 @@
 """Parsing a corpus's English side into arrays. The only part of a build that needs torch."""
 
 import hashlib
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
 
-from grammar.progress import track
+from grammar.progress import log, track
 from grammar.storage import reading
 from grammar.trees.derivation import PARTS_OF_SPEECH, RELATIONS, Derivation
 from grammar.trees.elementary import INVENTORY, supertags
 from grammar.trees.labels import tree_nodes
-from pivot.corpus.bitext import Bitext
 from pivot.corpus.ragged import Ragged, offsets
 
 _CHUNK = 5000  # sentences parsed, and cached, together
+_CACHE_VERSION = 1
 _POS = {name: number for number, name in enumerate(PARTS_OF_SPEECH)}
 _RELATION = {name: number for number, name in enumerate(RELATIONS)}
+_SCHEMA = pa.schema(
+    [
+        ("sentence", pa.large_string()),
+        *((name, pa.list_(pa.int8())) for name in ("pos", "head", "relation")),
+        ("supertag", pa.list_(pa.string())),
+        ("nodes", pa.list_(pa.int16())),
+    ]
+)
 
 
 class Parses(NamedTuple):
@@ -32,74 +43,84 @@ class Parses(NamedTuple):
     nodes: Ragged
 
 
-def pack_trees(trees: list[Derivation]) -> dict[str, NDArray[Any]]:
-    names: dict[str, int] = {}
-    tags = [names.setdefault(tag, len(names)) for tree in trees for tag in supertags(tree)]
-    nodes = [tree_nodes(tree) for tree in trees]
-    return {
-        "pos": np.array([_POS[pos] for tree in trees for pos in tree.pos], np.int8),
-        "head": np.array([head for tree in trees for head in tree.heads], np.int8),
-        "relation": np.array([_RELATION[r] for tree in trees for r in tree.relations], np.int8),
-        "supertag": np.array(tags, np.int32),
-        "names": np.frombuffer(" ".join(names).encode(), np.uint8),
-        "nodes": np.array([node for row in nodes for node in row], np.int16).reshape(-1, 3),
-        "node_counts": np.array([len(row) for row in nodes], np.int32),
-    }
+def pack_trees(trees: Sequence[Derivation]) -> pa.Table:
+    columns = [
+        [" ".join(tree.words) for tree in trees],
+        [[_POS[pos] for pos in tree.pos] for tree in trees],
+        [tree.heads for tree in trees],
+        [[_RELATION[relation] for relation in tree.relations] for tree in trees],
+        [supertags(tree) for tree in trees],
+        [[value for node in tree_nodes(tree) for value in node] for tree in trees],
+    ]
+    return pa.table(columns, schema=_SCHEMA)
 
 
-def join_chunks(chunks: list[dict[str, NDArray[Any]]]) -> tuple[Parses, list[str]]:
+def unpack_trees(rows: pa.Table) -> tuple[Parses, list[str]]:
     """Return the parses, and the supertags that their numbers stand for."""
-    names: dict[str, int] = {}
-    tags = []
-    for chunk in chunks:
-        local = [
-            names.setdefault(tag, len(names)) for tag in bytes(chunk["names"]).decode().split()
-        ]
-        tags.append(np.array(local, np.int32)[chunk["supertag"]])
-    pos, head, relation, nodes, counts = (
-        np.concatenate([chunk[name] for chunk in chunks])
-        for name in ("pos", "head", "relation", "nodes", "node_counts")
+    pos, head, relation, nodes = (
+        pc.list_flatten(rows[name]).to_numpy().copy()
+        for name in ("pos", "head", "relation", "nodes")
     )
-    parses = Parses(pos, head, relation, np.concatenate(tags), Ragged(nodes, offsets(counts)))
-    return parses, list(names)
+    tags = pc.list_flatten(rows["supertag"])
+    names = pc.unique(tags)
+    starts = offsets(pc.list_value_length(rows["nodes"]).to_numpy() // 3)
+    tag = pc.index_in(tags, names).to_numpy().copy()
+    return Parses(pos, head, relation, tag, Ragged(nodes.reshape(-1, 3), starts)), names.to_pylist()
 
 
-def parse_bitext(
-    bitext: Bitext, model: Path, device: str, threads: int, cache: Path | None
-) -> tuple[Parses, list[str]]:
+def _cached(folder: Path, sentences: pa.Array) -> pa.Table:
+    found = [pack_trees([])]
+    for path in sorted(folder.glob("*.parquet")):
+        with reading(path), pq.ParquetFile(path) as stored:
+            found.append(stored.read().cast(_SCHEMA))
+    rows = pa.concat_tables(found)
+    return rows.filter(pc.is_in(rows["sentence"], sentences))
+
+
+def _parsed(
+    sentences: pa.Array, model: Path, device: str, threads: int, folder: Path | None
+) -> list[pa.Table]:
     import torch
 
     from grammar.networks import choose_device, mixed_precision
     from grammar.parsing.parser import Parser
 
     parser = Parser.load(model, device)
-    parser_id = hashlib.sha256(INVENTORY.encode() + (model / "parser.safetensors").read_bytes())
 
-    def parse(sentences: list[list[str]]) -> dict[str, NDArray[Any]]:
+    def parse(first: int) -> pa.Table:
+        chunk = sentences[first : first + _CHUNK].to_pylist()
         with mixed_precision(choose_device(device)):
-            return pack_trees(parser.parse(sentences))
+            rows = pack_trees(parser.parse([sentence.split(" ") for sentence in chunk]))
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            draft = folder / f"{hashlib.sha256(repr(chunk).encode()).hexdigest()[:32]}.unfinished"
+            pq.write_table(rows, draft, compression="zstd")
+            draft.replace(draft.with_suffix(".parquet"))
+        return rows
 
-    def parse_chunk(first: int) -> dict[str, NDArray[Any]]:
-        numbers = range(first, min(first + _CHUNK, bitext.english.rows))
-        sentences = [bitext.written_sentence(number) for number in numbers]
-        if cache is None:
-            return parse(sentences)
-        key = parser_id.copy()
-        key.update(repr(sentences).encode())
-        path = cache / f"parses-1-{key.hexdigest()[:32]}.safetensors"
-        if not path.exists():
-            cache.mkdir(parents=True, exist_ok=True)
-            save_file(parse(sentences), path.with_suffix(".unfinished"))
-            path.with_suffix(".unfinished").replace(path)
-        with reading(path):
-            return load_file(path)
-
+    log.info("parsing %s English sentences", f"{len(sentences):,}")
     # One sentence batch a thread keeps every core busy while another thread runs Python.
     before = torch.get_num_threads()
     pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
     try:
-        jobs = [pool.submit(parse_chunk, first) for first in range(0, bitext.english.rows, _CHUNK)]
-        return join_chunks([job.result() for job in track(jobs, "parsing")])
+        jobs = [pool.submit(parse, first) for first in range(0, len(sentences), _CHUNK)]
+        return [job.result() for job in track(jobs, "parsing")]
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(before)
+
+
+def parse_sentences(
+    sentences: pa.Array, model: Path, device: str, threads: int, cache: Path | None
+) -> tuple[Parses, list[str]]:
+    """Parse sentences whose tokens are joined by spaces, except those that `cache` holds."""
+    folder, known = None, pack_trees([])
+    if cache:
+        with reading(model / "parser.safetensors") as path:
+            parser = hashlib.sha256(INVENTORY.encode() + path.read_bytes()).hexdigest()[:16]
+        folder = cache / f"parses-{_CACHE_VERSION}-{parser}"
+        known = _cached(folder, sentences)
+    missing = pc.unique(sentences.filter(pc.invert(pc.is_in(sentences, known["sentence"]))))
+    if len(missing):
+        known = pa.concat_tables([known, *_parsed(missing, model, device, threads, folder)])
+    return unpack_trees(known.take(pc.index_in(sentences, known["sentence"])))

@@ -1,10 +1,12 @@
 """Rows of different lengths in one flat array, as the kernels take them."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 
@@ -27,14 +29,30 @@ class Ragged(NamedTuple):
         places = np.repeat(self.starts[numbers] - starts[:-1], lengths) + np.arange(starts[-1])
         return Ragged(self.values[places], starts)
 
+    def joined(self, names: pa.Array) -> pa.Array:
+        """Each row as text: the names that its values number, separated by spaces."""
+        return pc.binary_join(pa.ListArray.from_arrays(self.starts, names.take(self.values)), " ")
+
 
 def offsets(lengths: NDArray[Any]) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 
 
+def concatenate(parts: Sequence[Ragged]) -> Ragged:
+    lengths = np.concatenate([np.diff(part.starts) for part in parts])
+    return Ragged(np.concatenate([part.values for part in parts]), offsets(lengths))
+
+
+def ragged(rows: Iterable[Iterable[int]]) -> Ragged:
+    builder = RaggedBuilder()
+    for row in rows:
+        builder.append(row)
+    return builder.finish()
+
+
 class RaggedBuilder:
-    def __init__(self, typecode: str = "i") -> None:
-        self._values = array(typecode)
+    def __init__(self) -> None:
+        self._values = array("i")
         self._starts = array("q", [0])
 
     def append(self, row: Iterable[int]) -> None:

@@ -9,6 +9,7 @@ import regex
 
 from grammar.errors import InputError
 from grammar.files import OPENERS, PathName, read_lines
+from grammar.rows import unquoted
 
 CorpusName = PathName | tuple[PathName, PathName]
 
@@ -16,13 +17,7 @@ _LANGUAGE_PAIRS = [
     regex.compile(rf"(?<![a-z]){pair}(?![a-z])")
     for pair in ("eng?[-_]([a-z]{2,3})", "([a-z]{2,3})[-_]eng?")  # in this order, for wmt_en_de
 ]
-_QUOTED = regex.compile(r'"(?! )(?:[^"]|"")*+"')
 _LINES_TO_FIND_A_PAIR = 100
-
-
-def _unquoted(field: str) -> str:
-    """Undo a spreadsheet's quoting. Other quotation marks are text, as in most corpora."""
-    return field[1:-1].replace('""', '"') if _QUOTED.fullmatch(field) else field
 
 
 @dataclass(frozen=True)
@@ -55,7 +50,7 @@ class Corpus:
         for pattern in _LANGUAGE_PAIRS:
             if match := pattern.search(name):
                 return str(match[1])
-        return name.removesuffix(".tsv").removesuffix(".txt")
+        return regex.sub(r"\.(?:tsv|txt|grammar|phrase-table)$", "", name)
 
     @property
     def is_pipe(self) -> bool:
@@ -88,7 +83,7 @@ class Corpus:
         """Lines with no tab are titles if they come before the first pair, and faults after."""
         first_untabbed, paired = 0, False
         for number, line in enumerate(read_lines(self.path), 1):
-            fields = [_unquoted(field.strip()) for field in line.split("\t")]
+            fields = [unquoted(field.strip()) for field in line.split("\t")]
             if len(fields) == 1 and fields[0]:
                 first_untabbed = number if paired else first_untabbed or number
                 if paired or number > _LINES_TO_FIND_A_PAIR:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pivot.table.table import Rule
 
 OUTSIDE = -1
+MIDDLING_SCORE, _PRIOR_SPREAD = 3.8, 3.0
 Span = tuple[int, int]
 
 
@@ -27,10 +28,16 @@ class Edit:
     target: tuple[Symbol, ...]
     rule: Rule
     context: int = 0  # words at the rule's edges that it leaves as they are
+    table: int = 0  # which of the planner's tables, from the top
     reinflected: bool = False
     features: tuple[float, ...] = ()
     lm_gain: float = 0.0
     logit: float = 0.0  # the log odds that this edit is a good paraphrase here
+
+    @property
+    def prior(self) -> float:
+        """The rule's score, centred and spread as the SCPN takes it."""
+        return _PRIOR_SPREAD * (self.rule.score - MIDDLING_SCORE)
 
     @property
     def replaced(self) -> list[int]:

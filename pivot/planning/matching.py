@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import accumulate, combinations, pairwise, product, starmap
 
 from grammar.analysis import Analysis
 from grammar.trees.derivation import Derivation
 from grammar.trees.elementary import check_inventory
-from grammar.trees.labels import CATEGORIES, PHRASE_CATEGORIES, UNLABELLED, label_name, span_labels
+from grammar.trees.labels import CATEGORIES, PHRASE_CATEGORIES, span_labels
+from grammar.words.lexicon import WORD_CLASS
+from pivot.bilingual.places import GAPPED_WORDS
 from pivot.planning.edits import OUTSIDE, Edit, Span, Symbol
-from pivot.rules.features import FEATURE_NAMES
-from pivot.rules.places import GAPPED_WORDS
 from pivot.table.symbols import escape, gap_number, gap_symbol, unescape
 from pivot.table.table import Rule, Table
 
@@ -20,17 +20,14 @@ _RULES_PER_SPAN = 12
 _UNTAGGED_PER_SPAN = 4  # each of these costs a parse
 _LONGEST_MATCH = 40  # words that a gapped rule may cover here
 _PHRASES = frozenset(CATEGORIES[1:PHRASE_CATEGORIES])
-_ANY = label_name(UNLABELLED)
-_CONTAINMENT = FEATURE_NAMES.index("containment")
 
 
 @lru_cache(maxsize=200_000)
 def target_symbols(target: str, pos: str, heads: str, relations: str) -> tuple[Symbol, ...]:
     """Read a rule's target side from its columns."""
     words = target.split()
-    if not pos:
-        return tuple(Symbol(unescape(word), 0, "", OUTSIDE, "") for word in words)
-    columns = zip(words, pos.split(), heads.split(), relations.split(), strict=True)
+    syntax = (pos, heads, relations) if pos else (f"{x} " * len(words) for x in ("X", 0, "dep"))
+    columns = zip(words, *(column.split() for column in syntax), strict=True)
     return tuple(
         Symbol(
             "" if gap_number(word) else unescape(word), gap_number(word), tag, int(head) - 1, name
@@ -77,45 +74,65 @@ def _gap_choices(start: int, end: int, phrases: Sequence[Span]) -> Iterator[tupl
             )
 
 
+def _fits(rule: Rule, tree: Derivation, start: int, end: int) -> bool:
+    """Labels from another parser are trusted only for a single word's class: noun, verb..."""
+    wanted = WORD_CLASS.get(rule.label) if end - start == 1 else None
+    return wanted is None or wanted == WORD_CLASS.get(tree.pos[start])
+
+
 class Matcher:
-    def __init__(self, table: Table, parse: Parse) -> None:
-        self._parse = parse
-        self._labelled = table.manifest["inventory"] is not None
-        if self._labelled:
+    def __init__(self, table: Table, parse: Parse, rank: int = 0) -> None:
+        self._parse, self._rank = parse, rank
+        self._tagged = table.manifest["inventory"] is not None
+        if self._tagged:
             check_inventory(table.path, table.manifest["inventory"])
         self._longest = table.manifest["settings"]["max_length"]
-        self._rules = lru_cache(maxsize=50_000)(
-            lambda source: [r for r in table._rules(source) if not r.features[_CONTAINMENT]]
-        )
+        self._has_gaps = table.manifest["counts"]["gapped"] > 0
+        self._rules = lru_cache(maxsize=50_000)(lambda source: list(table._rules(source)))
+
+    def _gap_labels(self, tree: Derivation, span: Span, phrase: str) -> list[str]:
+        if self._tagged:
+            return [phrase]
+        return [phrase, "X", *tree.pos[slice(*span)][: span[1] - span[0] == 1]]
 
     def _sources(self, tree: Derivation) -> Iterator[tuple[Span, tuple[Span, ...], str, list[str]]]:
         """Each span with its gaps, its text as a rule's source, and its labels."""
         words = [escape(word) for word in tree.words]
-        if self._labelled:
-            labels = span_labels(tree, _LONGEST_MATCH, self._longest)
-        else:
-            ends = range(1, len(tree) + 1)
-            labels = {(i, j): [_ANY] for j in ends for i in range(max(j - self._longest, 0), j)}
+        labels = span_labels(tree, _LONGEST_MATCH, self._longest)
         phrases = [span for span, names in labels.items() if names[0] in _PHRASES]
-        for (start, end), names in labels.items():
+        spans = list(labels) if self._tagged else combinations(range(len(tree) + 1), 2)
+        for start, end in spans:
             if end - start <= self._longest:
-                yield (start, end), (), " ".join(words[start:end]), names
-        for start, end in phrases:
+                yield (start, end), (), " ".join(words[start:end]), labels.get((start, end), [])
+        names = {span: self._gap_labels(tree, span, labels[span][0]) for span in phrases}
+        for start, end in phrases if self._has_gaps else ():
             for gaps in _gap_choices(start, end, phrases):
-                symbols = words[start:end]
-                for number, (a, b) in reversed(list(enumerate(gaps, 1))):
-                    symbols[a - start : b - start] = [gap_symbol(labels[a, b][0], number)]
-                yield (start, end), gaps, " ".join(symbols), labels[start, end][:1]
+                for chosen in product(*map(names.__getitem__, gaps)):
+                    symbols = words[start:end]
+                    for at in reversed(range(len(gaps))):
+                        a, b = gaps[at]
+                        symbols[a - start : b - start] = [gap_symbol(chosen[at], at + 1)]
+                    yield (start, end), gaps, " ".join(symbols), labels[start, end][:1]
+
+    def _matching(self, tree: Derivation, span: Span, source: str, labels: list[str]) -> list[Rule]:
+        rules = self._rules(source)
+        if self._tagged or not rules:
+            return [rule for rule in rules if rule.label in labels][:_RULES_PER_SPAN]
+        distinct: dict[str, Rule] = {}
+        for rule in rules:
+            if _fits(rule, tree, *span):
+                distinct.setdefault(rule.target, rule)
+        return list(distinct.values())[:_UNTAGGED_PER_SPAN]
 
     def edits(self, analysis: Analysis, spans: Sequence[Span] | None = None) -> list[Edit]:
         """Every edit that replaces free words; only those of `spans`, if given."""
         edits = []
-        most = _RULES_PER_SPAN if self._labelled else _UNTAGGED_PER_SPAN
         for (start, end), gaps, source, labels in self._sources(analysis.tree):
             if spans is not None and not any(start <= a and b <= end for a, b in spans):
                 continue
-            for rule in islice((r for r in self._rules(source) if r.label in labels), most):
+            for rule in self._matching(analysis.tree, (start, end), source, labels):
                 edit = _trimmed(analysis.tree.words, start, end, gaps, rule)
+                edit.table = self._rank
                 wanted = spans is None or (edit.start, edit.end) in spans
                 if (
                     wanted
@@ -124,15 +141,23 @@ class Matcher:
                     and analysis.fixed.isdisjoint(edit.replaced)
                 ):
                     edits.append(edit)
-        if not self._labelled:
+        if not self._tagged:
             self._tag(analysis, edits)
         return edits
 
     def _tag(self, analysis: Analysis, edits: Sequence[Edit]) -> None:
         """Rules that have no syntax get it from a parse of their words in place."""
-        written = [token.text for token in analysis.tokens]
-        sentences = [[*written[: e.start], *e.words, *written[e.end :]] for e in edits]
+        written = tuple(token.text for token in analysis.tokens)
+        sentences = [[*written[: e.start], *e.filled(written), *written[e.end :]] for e in edits]
         for edit, tree in zip(edits, self._parse(sentences), strict=True):
-            columns = zip(tree.words, tree.pos, tree.heads, tree.relations, strict=True)
-            symbols = [Symbol(word, 0, pos, head, name) for word, pos, head, name in columns]
-            edit.target = _cut(symbols, edit.start, edit.start + len(edit.target))
+            sizes = [len(range(*edit.gaps[s.gap - 1])) if s.gap else 1 for s in edit.target]
+            spans = list(pairwise(accumulate(sizes, initial=edit.start)))
+            symbol_of = {word: at for at, span in enumerate(spans) for word in range(*span)}
+            edit.target = tuple(
+                symbol._replace(
+                    pos=tree.pos[top],
+                    head=symbol_of.get(tree.heads[top], OUTSIDE),
+                    relation=tree.relations[top],
+                )
+                for symbol, top in zip(edit.target, starmap(tree.top, spans), strict=True)
+            )

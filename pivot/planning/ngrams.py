@@ -19,11 +19,11 @@ from grammar.storage import Format, reading
 
 FORMAT = Format("language model", "ngrams.json", 1)
 UNKNOWN, BEGIN, END = " unknown", " begin", " end"  # no token holds a space
-_MARKS = (UNKNOWN, BEGIN, END)
+MARKS = (UNKNOWN, BEGIN, END)
 _STEPS_PER_NAT = 16  # stored precision
 
 
-class _Order(NamedTuple):
+class Order(NamedTuple):
     keys: NDArray[np.int64]
     log_probability: NDArray[np.float32]
     log_backoff: NDArray[np.float32]  # of this n-gram as the context of a longer one
@@ -46,9 +46,9 @@ def _previous(rows: NDArray[Any], first: NDArray[Any]) -> NDArray[np.int64]:
 
 
 class NgramModel:
-    def __init__(self, words: Sequence[str], orders: Sequence[_Order]) -> None:
+    def __init__(self, words: Sequence[str], orders: Sequence[Order]) -> None:
         self.words = list(words)
-        self._id = {word: number for number, word in enumerate((*_MARKS, *words))}
+        self._id = {word: number for number, word in enumerate((*MARKS, *words))}
         self._orders = orders
         self.order = len(orders)
 
@@ -66,7 +66,7 @@ class NgramModel:
         frequency = Counter(chain.from_iterable(sentences))
         words = sorted(word for word, count in frequency.items() if count >= min_count)
         tokens, first = cls(words, [])._numbered([(BEGIN, *words, END) for words in sentences])
-        size, begin = len(words) + len(_MARKS), _MARKS.index(BEGIN)
+        size, begin = len(words) + len(MARKS), MARKS.index(BEGIN)
         keys, counts = [np.arange(size)], [np.bincount(tokens, minlength=size)]
         suffixes, rows = [np.zeros(size, np.int64)], tokens
         for _ in range(1, order):
@@ -85,7 +85,7 @@ class NgramModel:
             rows[at] = row
         counts[0][begin] = 0
         lower = np.array([1 / (size - 1)])
-        orders: list[_Order] = []
+        orders: list[Order] = []
         for n, (key, count, suffix) in enumerate(zip(keys, counts, suffixes, strict=True), 1):
             context, contexts = key // size, len(lower)
             kept = count >= (min_count if n == order > 1 else 0)
@@ -96,7 +96,7 @@ class NgramModel:
             if orders:
                 orders[-1].log_backoff[:] = np.log(backoff)
             logs = np.log(lower[kept]).astype(np.float32)
-            orders.append(_Order(key[kept], logs, np.zeros_like(logs)))
+            orders.append(Order(key[kept], logs, np.zeros_like(logs)))
         return cls(words, orders)
 
     def log_probabilities(self, sequences: Sequence[Sequence[str]]) -> NDArray[np.float64]:
@@ -115,7 +115,7 @@ class NgramModel:
             at = longer.keys.searchsorted(key).clip(max=len(longer.keys) - 1)
             rows = np.where(longer.keys[at] == key, at, -1)
             logs = np.where(rows >= 0, longer.log_probability[at], logs)
-        logs[tokens == _MARKS.index(BEGIN)] = 0
+        logs[tokens == MARKS.index(BEGIN)] = 0
         return np.add.reduceat(logs, first)
 
     def unigram(self, word: str) -> float:
@@ -129,11 +129,11 @@ class NgramModel:
         keys, *logs = map(np.concatenate, zip(*self._orders, strict=True))
         steps = [np.rint(values * _STEPS_PER_NAT).astype(np.int16) for values in logs]
         pq.write_table(
-            pa.table([keys, *steps], names=list(_Order._fields)),
+            pa.table([keys, *steps], names=list(Order._fields)),
             folder / "ngrams.parquet",
             compression="zstd",
             compression_level=15,
-            use_dictionary=list(_Order._fields[1:]),
+            use_dictionary=list(Order._fields[1:]),
             column_encoding={"keys": "DELTA_BINARY_PACKED"},
         )
         sizes = [len(order.keys) for order in self._orders]
@@ -147,4 +147,4 @@ class NgramModel:
         columns = [keys, *(values.astype(np.float32) / _STEPS_PER_NAT for values in steps)]
         cuts = np.cumsum(manifest["ngrams"])[:-1]
         orders = zip(*(np.split(column, cuts) for column in columns), strict=True)
-        return cls(manifest["words"].split(), [_Order(*order) for order in orders])
+        return cls(manifest["words"].split(), [Order(*order) for order in orders])

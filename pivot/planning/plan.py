@@ -13,7 +13,7 @@ class Arc(NamedTuple):
 
     words: tuple[str, ...]
     logit: float  # the planner's log odds that they are a good paraphrase here
-    prior: float  # the rule's score in its table
+    prior: float  # from the rule's score in its table
     rule: str
 
 

@@ -60,12 +60,20 @@ def _changed(tree: Derivation, edit: Edit) -> int:
     return max((old - new).total(), (new - old).total(), 1) + moved
 
 
+def _uppermost(edits: Sequence[Edit]) -> list[Edit]:
+    """Where a table has an edit for a word, the tables under it give way."""
+    top: dict[int, int] = {}
+    for edit in edits:
+        top |= {word: min(edit.table, top.get(word, edit.table)) for word in edit.replaced}
+    return [edit for edit in edits if all(top[word] == edit.table for word in edit.replaced)]
+
+
 class PivotPlanner:
     def __init__(
         self, tables: Sequence[Table], known: Knowledge, weights: PlannerWeights, parse: Parse
     ) -> None:
         self.known, self.weights = known, weights
-        self._matchers = [Matcher(table, parse) for table in tables]
+        self._matchers = [Matcher(table, parse, rank) for rank, table in enumerate(tables)]
         self._screen = Screen(known.lexicon)
         self._edit_weights = [weights.edit.get(feature.name, 0.0) for feature in FEATURES]
 
@@ -127,7 +135,10 @@ class PivotPlanner:
             if self.admit(tree, edit):
                 key = (edit.start, edit.end, edit.gaps, *(s.gap or s.word for s in edit.target))
                 proposals.setdefault(key, []).append(edit)
-        best = [(max(same, key=lambda e: e.rule.score), len(same)) for same in proposals.values()]
+        best = [
+            (max(same, key=lambda e: (-e.table, e.rule.score)), len(same))
+            for same in proposals.values()
+        ]
         edits = [edit for edit, _ in best]
         self._add_lm_gains(tree.words, edits)
         for edit, support in best:
@@ -142,7 +153,7 @@ class PivotPlanner:
         likely = [
             e for e in self.edits(analysis) if log_sigmoid(e.logit) >= math.log(weights.least)
         ]
-        choices = group_by_shape(likely)[:_MOST_CHOICES]
+        choices = group_by_shape(_uppermost(likely))[:_MOST_CHOICES]
         applications = [
             Application(
                 best.start, best.end, best.gaps, log_sigmoid(best.logit), _changed(tree, best)
@@ -192,7 +203,7 @@ def make_plan(tree: Derivation, chosen: Sequence[Sequence[Edit]]) -> Plan:
             ),
             (group[0].start, group[0].end),
             tree.top(group[0].start, group[0].end),
-            tuple(Arc(edit.words, edit.logit, edit.rule.score, str(edit.rule)) for edit in group),
+            tuple(Arc(edit.words, edit.logit, edit.prior, str(edit.rule)) for edit in group),
         )
         for number, group in enumerate(chosen)
     )

@@ -11,7 +11,7 @@ from functools import lru_cache
 from grammar.trees.derivation import PUNCTUATION
 from grammar.trees.elementary import SUBJECTS
 from grammar.words.lexicon import WORD_CLASS, Lexicon
-from grammar.words.meaning import commitments
+from grammar.words.meaning import NEGATIVE_PREFIXES, commitments
 from pivot.planning.edits import OUTSIDE, Symbol
 
 Side = tuple[Symbol, ...]
@@ -22,7 +22,6 @@ _ROLES = {
     "obl:agent": "nsubj", "nsubj:pass": "obj", "iobj": "obl", "nmod": "obl", "nmod:poss": "obl",
     "compound": "obl",
 }  # fmt: skip
-_NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "non-")
 
 
 def _words(side: Side) -> list[str]:
@@ -87,7 +86,7 @@ def _prepositions_differ(source: Side, target: Side) -> bool:
 
 def _is_variant(old: str, new: str) -> bool:
     """One word in two spellings or with two endings, or a word and its negative."""
-    if any(prefix + a == b for prefix in _NEGATIVE_PREFIXES for a, b in ((old, new), (new, old))):
+    if any(prefix + a == b for prefix in NEGATIVE_PREFIXES for a, b in ((old, new), (new, old))):
         return True
     return old[0] == new[0] and SequenceMatcher(None, old, new).ratio() >= 0.8
 

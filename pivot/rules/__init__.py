@@ -1,1 +1,1 @@
-"""From aligned, parsed sentences to scored paraphrase rules."""
+"""From translations to scored paraphrase rules."""

@@ -1,33 +1,67 @@
 """The features of a paraphrase rule, and their weights in its log-linear score.
 
-Scoring, the table's columns and `lookup` all read these declarations.
+Scoring, the table's columns, `lookup` and the PPDB formats all read these declarations. The score
+estimates a mean human rating, from 1 to 5; `python -m benchmarks.ratings` fits the weights.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 class Feature(NamedTuple):
     name: str
     weight: float
-    sql: str  # over the columns of `paraphrases`, and those of the sides `s` and `t`
-    meaning: str
+    typical: float  # stands in where a table lacks the feature
+    ppdb: tuple[str, str] | None = None  # its names in PPDB 1.0 and 2.0
+    sign: int = 1  # PPDB has -ln where we have ln
 
 
 FEATURES = (
-    Feature("log_forward", 0.45, "ln(forward)", "ln p(target | source, label)"),
-    Feature("log_backward", 0.35, "ln(backward)", "ln p(source | target, label)"),
-    Feature("log_pivots", 0.5, "ln(pivot_count)", "ln of the foreign phrases that both share"),
-    Feature("log_languages", 0.7, "ln(language_count)", "ln of the languages of those phrases"),
-    Feature("log_evidence", 0.15, "ln(evidence)", "ln of the rarer side's count with the pivots"),
-    Feature("rarity", -1.0, "exp(1 - evidence)", "1 for a single sighting, and soon near 0"),
-    Feature("length_change", 0.0, "t.length - s.length", "words gained, or lost if negative"),
-    Feature(
-        "containment",
-        -3.0,
-        "s.length != t.length"
-        " AND (list_has_all(s.words, t.words) OR list_has_all(t.words, s.words))",
-        "1 if the rule only adds or only drops words",
-    ),
-    Feature("reordering", 0.0, "swapped", "1 if the two gaps change places"),
+    Feature("log_forward", 0.0, -2.5, ("p(e|f,LHS)", "-logp(e2|e1,LHS)"), -1),
+    Feature("log_backward", 0.0, -2.5, ("p(f|e,LHS)", "-logp(e1|e2,LHS)"), -1),
+    Feature("log_forward_unlabelled", 0.1, -3.0, ("p(e|f)", "-logp(e2|e1)"), -1),
+    Feature("log_backward_unlabelled", 0.1, -3.0, ("p(f|e)", "-logp(e1|e2)"), -1),
+    Feature("log_lexical_forward", 0.0, -4.0, ("Lex(e|f)", "Lex(e2|e1)"), -1),
+    Feature("log_lexical_backward", 0.0, -4.0, ("Lex(f|e)", "Lex(e1|e2)"), -1),
+    Feature("log_overlap", 0.0, -2.0),
+    Feature("log_pivots", 0.2, 0.7),
+    Feature("log_languages", 0.1, 0.0),
+    Feature("log_evidence", 0.0, 1.4, ("LogCount", "LogCount")),
+    Feature("rarity", -0.3, 0.05, ("RarityPenalty", "RarityPenalty")),
+    Feature("length_change", 0.0, 0.0, ("WordCountDiff", "WordCountDiff")),
+    Feature("character_change", 0.0, 0.0, ("CharCountDiff", "CharCountDiff")),
+    Feature("identity", 0.0, 0.0, ("Identity", "Identity")),
+    Feature("reordering", 0.0, 0.0),
+    Feature("ngram_similarity", 0.5, 0.1, ("GoogleNgramSim", "GoogleNgramSim")),
+    Feature("dependency_similarity", 0.5, 0.1, ("AGigaSim", "AGigaSim")),
+    Feature("vector_similarity", 0.5, 0.4),
+    Feature("synonym", 0.3, 0.2),
 )
 FEATURE_NAMES = tuple(feature.name for feature in FEATURES)
+
+# How a target relates to its source, and what that adds to the score.
+RELATION_WEIGHTS = {
+    "paraphrase": 0.0,
+    "same": 0.0,
+    "inflection": 0.0,
+    "substring": 0.0,
+    "superstring": 0.0,
+    "sibling": -1.0,
+    "antonym": -1.0,
+}
+RELATIONS = tuple(RELATION_WEIGHTS)
+PARAPHRASE, SAME, INFLECTION, SUBSTRING, SUPERSTRING, SIBLING, ANTONYM = range(len(RELATIONS))
+BIAS = 3.8
+WEIGHTS = {"bias": BIAS, **{f.name: f.weight for f in FEATURES}, **RELATION_WEIGHTS}
+
+
+def score_rules(features: Mapping[str, NDArray[Any]], relation: NDArray[Any]) -> NDArray[Any]:
+    """A feature that is absent, or NaN, counts as typical."""
+    total: NDArray[np.float64] = BIAS + np.array(list(RELATION_WEIGHTS.values()))[relation]
+    for name, weight, typical, *_ in FEATURES:
+        values = features.get(name, np.float64(typical))
+        total += weight * np.where(np.isnan(values), typical, values)
+    return total.round(2)

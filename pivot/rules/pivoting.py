@@ -1,104 +1,166 @@
 """Pivoting: p(e2|e1) is the sum over foreign sides f of p(e2|f) p(f|e1).
 
-Labels and languages are part of the hashed sides, so each label is pivoted apart and the
-languages add up in proportion to how often each translates e1.
+Pivots are labelled and belong to one language, so each label is pivoted apart and the languages
+add up in proportion to how often each translates e1. Candidates are proposed through each pivot's
+commonest sides only, but their sums run over all the pivots that they share.
 """
 
-from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-import pyarrow as pa
-from duckdb import DuckDBPyConnection
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 
-from grammar.progress import log, track
+from pivot.bilingual.grammar import Translations
+from pivot.corpus.ragged import offsets
+from pivot.rules.sparse import seek
 
-SIDES_PER_PIVOT = 20  # only a pivot's commonest English sides are offered as paraphrases
-CANDIDATES_PER_SIDE = 30
+SIDES_PER_PIVOT = 20
+CANDIDATES_PER_SIDE = 40
 LEAST_PROBABILITY = 1e-4  # in either direction
+LEAST_IF_SEEN_ONCE = 0.03  # p(target | source) of a rule that rests on a single sighting
 PIVOTS_SHOWN = 3
-_SOURCES_AT_ONCE = 1_000_000
-# Probabilities are summed as integers, which gives the same total in any order.
-_UNIT = 1 << 40
-
-_TRANSLATIONS = f"""
-CREATE TABLE translations AS
-WITH counted AS MATERIALIZED (
-    SELECT english, "pivot", swapped, min(language) AS language, count(*) AS n, min(place) AS place
-    FROM occurrences GROUP BY english, "pivot", swapped
-), sides AS (
-    SELECT english, sum(n)::BIGINT AS side_total FROM counted GROUP BY english
-), pivots AS (
-    SELECT "pivot", sum(n)::BIGINT AS pivot_total FROM counted GROUP BY "pivot" HAVING count(*) > 1
-)
-SELECT *,
-    row_number() OVER (ORDER BY "pivot", english, swapped) - 1 AS id,
-    row_number() OVER (PARTITION BY "pivot" ORDER BY n DESC, place) <= {SIDES_PER_PIVOT} AS offered
-FROM counted JOIN pivots USING ("pivot") JOIN sides USING (english)
-WHERE side_total >= $evidence
-"""
-
-# `weight << 32 | id` lets max() pick the strongest pivot, and the same one on both sides.
-_PARAPHRASES = f"""
-WITH terms AS (
-    SELECT a.english AS source, b.english AS target, a.swapped != b.swapped AS swapped,
-        a.side_total AS source_count, b.side_total AS target_count,
-        a.language, least(a.n, b.n) AS evidence, a.id AS source_id, b.id AS target_id,
-        a.n * b.n / a.pivot_total AS mass,
-        (a.n * b.n / a.pivot_total / a.side_total * {1 << 30})::BIGINT << 32 AS weight
-    FROM translations a JOIN translations b ON a."pivot" = b."pivot" AND a.english != b.english
-    WHERE b.offered AND (a.english & {(1 << 62) - 1}) % $parts = $part
-), summed AS (
-    SELECT source, target, swapped, source_count, target_count,
-        sum((mass / source_count * {_UNIT})::BIGINT)::BIGINT / {_UNIT} AS forward,
-        sum((mass / target_count * {_UNIT})::BIGINT)::BIGINT / {_UNIT} AS backward,
-        count(*) AS pivot_count,
-        bit_count(bit_or(1::BIGINT << (language % 62))) AS language_count,
-        sum(evidence)::BIGINT AS evidence,
-        max(weight | source_id, {PIVOTS_SHOWN}) AS best,
-        max(weight | target_id) & {(1 << 32) - 1} AS target_translation
-    FROM terms GROUP BY source, target, swapped, source_count, target_count
-)
-SELECT * EXCLUDE (best), [weighted & {(1 << 32) - 1} FOR weighted IN best] AS translations
-FROM summed
-WHERE least(forward, backward) >= {LEAST_PROBABILITY} AND evidence >= $evidence
-QUALIFY row_number() OVER (PARTITION BY source ORDER BY forward DESC, target, swapped)
-    <= {CANDIDATES_PER_SIDE}
-"""
-
-# A side is described by its commonest tagging, since any one parse may be wrong.
-_SIDES = """
-CREATE TABLE sides AS
-SELECT english, label, arg_max(place, (n, -place)) AS place
-FROM (
-    SELECT english, label, shape, count(*) AS n, min(place) AS place
-    FROM occurrences
-    WHERE english IN (SELECT source FROM paraphrases UNION SELECT target FROM paraphrases)
-    GROUP BY english, label, shape
-) GROUP BY english, label
-"""
 
 
-def count_rows(database: DuckDBPyConnection, table: str) -> int:
-    return int(database.sql(f"SELECT count(*) FROM {table}").fetchall()[0][0])
+class Offers(NamedTuple):
+    """The commonest sides of pivot p are at starts[p]:starts[p + 1]."""
+
+    starts: NDArray[np.int64]
+    side: NDArray[np.int32]  # twice the side, plus 1 if its gaps are swapped
+    given_pivot: NDArray[np.float32]
+    given_side: NDArray[np.float32]
+    seen: NDArray[np.float32]
 
 
-def pivot_rules(database: DuckDBPyConnection, batches: Iterable[pa.Table], evidence: int) -> int:
-    """Fill `translations`, `paraphrases` and `sides`; return the number of occurrences.
+class Pairs(NamedTuple):
+    source: NDArray[Any]
+    target: NDArray[Any]
+    swapped: NDArray[np.bool_]
 
-    A paraphrase's evidence is how often its rarer side was seen with each shared pivot, summed.
+
+class Shared(NamedTuple):
+    """What the two sides of each pair have in common."""
+
+    forward: NDArray[np.float64]
+    backward: NDArray[np.float64]
+    pivots: NDArray[np.int32]
+    languages: NDArray[np.int64]  # one bit each
+    evidence: NDArray[np.float64]  # the rarer side's count with each pivot, summed
+    source_entries: NDArray[np.int32]  # (pair, PIVOTS_SHOWN): strongest first, then -1
+    target_entry: NDArray[np.int32]  # with the strongest pivot
+
+
+def rescaled(translations: Translations) -> Translations:
+    """Make both probabilities sum to 1, as they do not in a filtered phrase table.
+
+    Candidates are chosen by these, so that the limits on them mean the same for any grammar.
     """
-    database.execute(
-        """CREATE TABLE occurrences (english BIGINT, "pivot" BIGINT, place BIGINT, shape INTEGER,
-        label SMALLINT, swapped BOOLEAN, language SMALLINT)"""
+    starts, key, seen, given_side, given_pivot = translations
+    by_side = np.repeat(np.add.reduceat(given_side, starts[:-1]), np.diff(starts))
+    by_pivot = np.bincount(key >> 1, given_pivot).astype(np.float32)[key >> 1]
+    return Translations(starts, key, seen, given_side / by_side, given_pivot / by_pivot)
+
+
+def make_offers(translations: Translations, places: NDArray[np.int64]) -> Offers:
+    """Among equally common sides, the one seen first is offered."""
+    pivot, rows = translations.key >> 1, len(translations.starts) - 1
+    order = np.argsort(places)
+    rarer = np.iinfo(np.int32).max - translations.given_pivot.view(np.int32)  # floats sort as bits
+    order = order[np.argsort((pivot.astype(np.int64) << 32 | rarer)[order], kind="stable")]
+    sizes = np.bincount(pivot)
+    kept = order[np.arange(len(order)) - np.repeat(offsets(sizes)[:-1], sizes) < SIDES_PER_PIVOT]
+    side = np.repeat(np.arange(rows, dtype=np.int32), np.diff(translations.starts))
+    return Offers(
+        offsets(sizes.clip(max=SIDES_PER_PIVOT)),
+        (2 * side + (translations.key & 1))[kept],
+        translations.given_pivot[kept],
+        translations.given_side[kept],
+        translations.seen[kept],
     )
-    for batch in batches:
-        database.from_arrow(batch).insert_into("occurrences")
-    occurrences = count_rows(database, "occurrences")
-    log.info("counting %s rule occurrences", f"{occurrences:,}")
-    database.execute(_TRANSLATIONS, {"evidence": evidence})
-    parts = 1 + count_rows(database, "translations") // _SOURCES_AT_ONCE
-    for part in track(range(parts), "pivoting"):
-        into = "INSERT INTO paraphrases" if part else "CREATE TABLE paraphrases AS"
-        database.execute(into + _PARAPHRASES, {"parts": parts, "part": part, "evidence": evidence})
-    database.execute(_SIDES)
-    database.execute("DROP TABLE occurrences")
-    return occurrences
+
+
+@njit(cache=True, nogil=True)
+def propose(
+    translations: Translations, offers: Offers, edges: NDArray[np.uint8], first: int, last: int
+) -> Pairs:
+    """The likeliest targets of sides first..last, and each such side itself if it was seen twice.
+
+    `edges` has a bit for each end of a side that is a gap. A gap at the same end of both sides
+    adds nothing to the shorter rule without it.
+    """
+    found = np.empty(((last - first) * (CANDIDATES_PER_SIDE + 1), 2), np.int32)
+    longest = np.diff(translations.starts[first : last + 1]).max() * SIDES_PER_PIVOT
+    slot = np.zeros(2 * len(edges), np.int32)  # 1 + each target's row of `sums`
+    targets, sums, count = np.empty(longest, np.int32), np.empty((longest, 3)), 0
+    for source in range(first, last):
+        met, seen = 0, 0.0
+        for entry in range(translations.starts[source], translations.starts[source + 1]):
+            key, seen = translations.key[entry], seen + translations.seen[entry]
+            for offer in range(offers.starts[key >> 1], offers.starts[(key >> 1) + 1]):
+                target = offers.side[offer] ^ (key & 1)
+                if target == 2 * source or (not target & 1 and edges[source] & edges[target >> 1]):
+                    continue
+                if not slot[target]:
+                    targets[met], sums[met, 0], sums[met, 1], sums[met, 2] = target, 0, 0, 0
+                    slot[target] = met = met + 1
+                row = slot[target] - 1
+                sums[row, 0] += translations.given_side[entry] * offers.given_pivot[offer]
+                sums[row, 1] += translations.given_pivot[entry] * offers.given_side[offer]
+                sums[row, 2] += min(translations.seen[entry], offers.seen[offer])
+        for row in range(met):
+            slot[targets[row]] = 0
+            least = LEAST_PROBABILITY if sums[row, 2] > 1 else LEAST_IF_SEEN_ONCE
+            if sums[row, 0] < least or sums[row, 1] < LEAST_PROBABILITY:
+                sums[row, 0] = 0
+        least, before = 0.0, count
+        if met > CANDIDATES_PER_SIDE:
+            least = np.sort(sums[:met, 0])[-CANDIDATES_PER_SIDE]
+        for tied in (False, True):
+            for row in range(met):
+                mass, room = sums[row, 0], count - before < CANDIDATES_PER_SIDE
+                if room and mass > 0 and (mass == least if tied else mass > least):
+                    found[count, 0], found[count, 1], count = source, targets[row], count + 1
+        if count > before and seen > 1:
+            found[count, 0], found[count, 1], count = source, 2 * source, count + 1
+    return Pairs(found[:count, 0].copy(), found[:count, 1] >> 1, found[:count, 1] & 1 > 0)
+
+
+@njit(cache=True, nogil=True)
+def share(translations: Translations, language: NDArray[np.int32], pairs: Pairs) -> Shared:
+    """Intersect the entries of each pair's sides. `language` is by entry, and may be empty."""
+    starts, keys, seen, given_side, given_pivot = translations
+    n = len(pairs.source)
+    forward, backward, evidence = np.zeros(n), np.zeros(n), np.zeros(n)
+    pivots, languages = np.zeros(n, np.int32), np.zeros(n, np.int64)
+    best, other = np.full((n, PIVOTS_SHOWN), -1, np.int32), np.zeros(n, np.int32)
+    masses = np.empty(PIVOTS_SHOWN)
+    for row in range(n):
+        short, long = pairs.source[row], pairs.target[row]
+        turned = starts[short + 1] - starts[short] > starts[long + 1] - starts[long]
+        if turned:
+            short, long = long, short
+        at, end = starts[long], starts[long + 1]
+        for entry in range(starts[short], starts[short + 1]):
+            wanted = keys[entry] ^ pairs.swapped[row]
+            at = seek(keys, at, end, wanted & ~1)
+            match = at + (at < end and keys[at] < wanted)
+            if match >= end or keys[match] != wanted:
+                continue
+            a, b = (match, entry) if turned else (entry, match)
+            mass = np.float64(given_side[a]) * given_pivot[b]
+            forward[row] += mass
+            backward[row] += np.float64(given_side[b]) * given_pivot[a]
+            evidence[row] += min(seen[a], seen[b])
+            if len(language):
+                languages[row] |= 1 << (language[a] % 62)
+            rank = min(pivots[row], PIVOTS_SHOWN)
+            while rank and masses[rank - 1] < mass:
+                if rank < PIVOTS_SHOWN:
+                    masses[rank], best[row, rank] = masses[rank - 1], best[row, rank - 1]
+                rank -= 1
+            if rank < PIVOTS_SHOWN:
+                masses[rank], best[row, rank] = mass, a
+            if not rank:
+                other[row] = b
+            pivots[row] += 1
+    return Shared(forward, backward, pivots, languages, evidence, best, other)

@@ -3,6 +3,17 @@
 A word that begins with `[` or a backslash gets a backslash before it, so none is taken for a gap.
 """
 
+from collections.abc import Callable, Iterator
+
+import regex
+
+from grammar.errors import InputError
+from grammar.text.languages import split_foreign
+from grammar.text.tokens import fold, split_english
+
+GAP = regex.compile(r"(\[[^\s\[\]]+,[12]\])")
+_LINKS = regex.compile(r"\s*(?:[0-9]{1,6}-[0-9]{1,6}(?:\s+|$))*+")
+
 
 def gap_symbol(label: str, number: int) -> str:
     return f"[{label},{number}]"
@@ -19,3 +30,31 @@ def escape(word: str) -> str:
 
 def unescape(symbol: str) -> str:
     return symbol.removeprefix("\\")
+
+
+def split_symbols(phrase: str, split: Callable[[str], list[str]]) -> list[str]:
+    symbols: list[str] = []
+    for number, part in enumerate(GAP.split(phrase)):
+        symbols += [part.upper()] if number % 2 else [escape(fold(word)) for word in split(part)]
+    return symbols
+
+
+def spellings(phrase: str) -> Iterator[str]:
+    """The ways in which a table may have written a phrase: as typed, or split by a tokeniser."""
+    if phrase.isascii() and "[" not in phrase and "\\" not in phrase:  # most are, and need haste
+        typed = " ".join(phrase.lower().split())
+        yield typed
+        if typed.replace(" ", "").isalpha():
+            if (split := " ".join(split_english(typed))) != typed:
+                yield split
+            return
+    for tokens in (str.split, split_english, split_foreign):
+        yield " ".join(split_symbols(phrase, tokens))
+
+
+def parse_links(text: str, place: str) -> list[tuple[int, int]]:
+    """Read links written like `0-0 2-1`."""
+    if not _LINKS.fullmatch(text):
+        raise InputError(f"{place}: {text[:40]!r} is not a list of links. Write them like 0-0 2-1.")
+    numbers = list(map(int, text.replace("-", " ").split()))
+    return list(zip(numbers[::2], numbers[1::2], strict=True))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from grammar.errors import InputError
 from grammar.trees.treebank import TreebankSentence, read_treebank
-from pivot.corpus.bitext import read_exclusions, sentence_key
 from pivot.corpus.readers import Corpus
+from pivot.corpus.selection import read_exclusions, sentence_key
 
 # This GUM document is taken from a corpus whose licence forbids derivatives.
 _CLOSED_DOCUMENTS = frozenset({"GUM_court_carpet"})

@@ -12,14 +12,14 @@ from pivot.planning.planner import PivotPlanner
 from pivot.table.table import Rule
 
 _WORDS_PER_EDIT = 4
-_LEAST_SCORE = -3.0
-_MOVE = Rule("S", "", "", 0.0, (), "", "", "")
+_LEAST_PRIOR = -3.0
+_MOVE = Rule("S", "", "", 0.0, ())
 
 
 def rewordings(analysis: Analysis, planner: PivotPlanner, rng: random.Random) -> list[Edit]:
     """Edits by the table's rules that neither overlap nor touch, the likelier ones more often."""
-    likely = [edit for edit in planner.matches(analysis) if edit.rule.score > _LEAST_SCORE]
-    drawn = sorted(likely, key=lambda e: rng.expovariate(math.exp(e.rule.score / 2 + bool(e.gaps))))
+    likely = [edit for edit in planner.matches(analysis) if edit.prior > _LEAST_PRIOR]
+    drawn = sorted(likely, key=lambda e: rng.expovariate(math.exp(e.prior / 2 + bool(e.gaps))))
     chosen: list[Edit] = []
     for edit in drawn:
         apart = all(edit.end < other.start or other.end < edit.start for other in chosen)

@@ -26,7 +26,7 @@ from grammar.words.compiling import compile_lexicon
 from grammar.words.vectors import WordVectors
 from grammar.words.wordnet import read_wordnet
 from pivot.build import BuildSettings, write_table
-from pivot.corpus.bitext import read_usable
+from pivot.corpus.bitext import Reading, read_bitext
 from pivot.planning.ngrams import NgramModel
 from pivot.planning.planner import PivotPlanner, PlannerWeights
 from pivot.table import format as table_format
@@ -169,9 +169,8 @@ class Trainer:
             min_evidence=2, model=self._model, device=self._device.type, cache=self._work / "cache"
         )
         with table_format.FORMAT.replacing(self._work / "table") as draft:
-            write_table(
-                read_usable(self._data.corpora, False, self._data.excluded), draft, settings
-            )
+            reading = Reading(excluded=self._data.excluded, english=True)
+            write_table(read_bitext(self._data.corpora, reading), draft, settings)
 
     def pruned_table(self) -> None:
         prune_table(self._work / "table", self._model / "table", self._recipe.rules)

@@ -69,7 +69,7 @@ def test_build_then_lookup_and_info(corpora, tmp_path):
     built = run("build", *corpora, "-o", tmp_path / "t", "--labels", "none", "--max-length", 1)
     assert built.stdout == ""
     # Both ways between a and an, two nouns twice, two verbs and three adjectives.
-    assert "14 rules (14 lexical, 0 phrasal, 0 gapped) from 480 sentence pairs" in built.stderr
+    assert "14 rules (14 lexical, 0 phrasal, 0 gapped) from 480 pairs" in built.stderr
     assert run("lookup", "doctor", "--table", tmp_path / "t").stdout.split()[::2][:2] == [
         "physician",
         "ANY",

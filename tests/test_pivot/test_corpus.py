@@ -2,18 +2,24 @@ import bz2
 import gzip
 import lzma
 
+import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from grammar import InputError
-from pivot.corpus.bitext import read_bitext, read_exclusions
+from grammar.text.tokens import split_english
+from pivot.corpus.bitext import Reading, read_bitext
 from pivot.corpus.readers import Corpus
+from pivot.corpus.selection import read_exclusions
+from pivot.corpus.vocabulary import Vocabulary
 
 CLEAN = "I don't know.\tJe ne sais pas.\nThe man\u2028left.\tL'homme\x0cest\rparti.\n"
 EXPECTED = [("i do n't know .", "je ne sais pas ."), ("the man left .", "l' homme est parti .")]
 
 
 def tokens(*corpora, **settings):
-    bitext = read_bitext(corpora, **settings)
+    bitext = read_bitext(corpora, Reading(**settings))
     return [
         (
             " ".join(bitext.words[i] for i in bitext.english.row(sentence)),
@@ -75,14 +81,16 @@ def test_only_a_spreadsheet_s_quotes_are_undone(tmp_path):
 
 def test_skipped_pairs_are_counted_by_reason(tmp_path):
     lines = ["Keep me.\tx", "\tx", "word " * 101 + "\tx", "A TEST, sentence!\tx", "Keep me.\ty"]
+    lines += ["Keep me.\tx", "x" * 4001 + "\tx"]
     (tmp_path / "a.tsv").write_text("\n".join(lines))
     (tmp_path / "eval").mkdir()
     (tmp_path / "eval/test.tsv").write_text("1\ta test sentence\n")
     bitext = read_bitext(
-        [Corpus(tmp_path / "a.tsv")], excluded=read_exclusions([tmp_path / "eval"])
+        [Corpus(tmp_path / "a.tsv")], Reading(excluded=read_exclusions([tmp_path / "eval"]))
     )
-    assert bitext.summaries[0].skipped == {"empty": 1, "too long": 1, "excluded": 1}
-    assert (bitext.line.tolist(), bitext.sentence.tolist()) == ([0, 4], [0, 0])
+    assert bitext.summaries[0].skipped == {"empty": 1, "too long": 2, "excluded": 1, "duplicate": 1}
+    assert bitext.pair_at[0].tolist() == [0, -1, -1, -1, 1, 0, -1]
+    assert (bitext.texts["line"].to_pylist(), bitext.sentence.tolist()) == ([1, 5], [0, 0])
 
 
 def test_a_script_without_spaces_is_split_into_characters(tmp_path):
@@ -109,3 +117,54 @@ def test_a_truncated_archive_is_named(tmp_path):
     path.write_bytes(lzma.compress(CLEAN.encode())[:-20])
     with pytest.raises(InputError, match=r"a\.tsv\.xz: cannot be read"):
         tokens(Corpus(path))
+
+
+def test_a_pair_repeated_in_another_corpus_is_dropped_only_within_its_language(tmp_path):
+    names = ("a.en-de.tsv", "b.en-de.tsv", "en-nl.tsv")
+    for name in names:
+        (tmp_path / name).write_text("Water\tWasser\n")
+    bitext = read_bitext([Corpus(tmp_path / name) for name in names], Reading())
+    assert [(s.pairs, s.skipped["duplicate"]) for s in bitext.summaries] == [(1, 0), (0, 1), (1, 0)]
+
+
+def test_a_sample_is_exact_drawn_from_everywhere_and_blind_to_order(tmp_path):
+    lines = [f"word {i}\tmot {i}" for i in range(300)] * 2 + ["\tempty"] * 300
+    (tmp_path / "a.tsv").write_text("\n".join(lines))
+    (tmp_path / "b.tsv").write_text("\n".join(reversed(lines)))
+    small, large = (tokens(Corpus(tmp_path / "a.tsv"), sample=size) for size in (20, 60))
+    assert (len(small), len(set(large))) == (20, 60)
+    assert set(small) < set(large) == set(tokens(Corpus(tmp_path / "b.tsv"), sample=60))
+    assert {int(english.split()[1]) // 100 for english, _ in large} == {0, 1, 2}
+
+
+def test_a_first_side_that_is_not_english_is_split_as_its_language_needs(tmp_path):
+    (tmp_path / "a.tsv").write_text("我有猫\tI have cats\n", "utf-8")
+    assert tokens(Corpus(tmp_path / "a.tsv")) == [("我 有 猫", "i have cats")]
+
+
+PIECES = [
+    "Mr.",
+    "No.",
+    "J.",
+    "w/",
+    "etc.",
+    "5",
+    "Smith",
+    "don't",
+    "a",
+    ".",
+    '"',
+    "-v",
+    "é",
+    "www.a.org",
+]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES + [" "] * 8), max_size=12), min_size=1, max_size=3))
+def test_splitting_by_chunks_gives_the_tokeniser_s_words(rows):
+    sentences = [" ".join("".join(row).split()) for row in rows]
+    vocabulary = Vocabulary(split_english)
+    numbered = vocabulary.number(pa.array(sentences))
+    found = numbered.joined(pa.array(vocabulary.spellings(), pa.string())).to_pylist()
+    assert found == [" ".join(split_english(sentence)) for sentence in sentences]

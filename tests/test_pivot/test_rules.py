@@ -2,25 +2,29 @@
 
 import math
 import random
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from itertools import combinations
+from dataclasses import replace
+from itertools import accumulate, combinations
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
+import regex
 
 from grammar.trees.labels import span_labels
-from pivot.build import aligned_corpus
-from pivot.corpus.bitext import read_bitext
-from pivot.corpus.parses import join_chunks, pack_trees
+from pivot.bilingual.counting import count_grammar
+from pivot.bilingual.extraction import extract_rules
+from pivot.bilingual.places import aligned_corpus, unpack_place
+from pivot.bilingual.sides import SideReader
+from pivot.corpus.bitext import Reading, read_bitext
+from pivot.corpus.parses import pack_trees, unpack_trees
 from pivot.corpus.ragged import Ragged, offsets
 from pivot.corpus.readers import Corpus
-from pivot.rules.extraction import extract_rules
-from pivot.rules.pivoting import pivot_rules
-from pivot.rules.places import unpack_place
-from pivot.rules.scoring import scored_rules
-from pivot.rules.sides import SideReader
+from pivot.rules import lexical, pivoting, scoring
+from pivot.rules.sparse import seek
+from pivot.rules.words import WordKnowledge
 from tests.trees import random_tree, tree
 
 LONGEST = 3
@@ -32,30 +36,32 @@ def prepared(folder, rows, labelled):
     for parse, language, foreign, _ in rows:
         with (folder / f"en-{language}.tsv").open("a") as file:
             file.write(f"{' '.join(parse.words)}\t{' '.join(foreign)}\n")
-    bitext = read_bitext([Corpus(path) for path in sorted(folder.glob("*.tsv"))], tokenized=True)
+    bitext = read_bitext([Corpus(path) for path in sorted(folder.glob("*.tsv"))], Reading(True))
     links = np.array([link for row in rows for link in row[3]], np.int16).reshape(-1, 2)
     corpus = aligned_corpus(bitext, Ragged(links, offsets([len(row[3]) for row in rows])))
     distinct = list({row[0].words: row[0] for row in rows}.values())
-    return bitext, corpus, *join_chunks([pack_trees(distinct if labelled else [])])
+    return bitext, corpus, *unpack_trees(pack_trees(distinct if labelled else []))
 
 
 def table_rows(bitext, corpus, parses, supertags):
     with duckdb.connect() as database:
-        pivot_rules(database, extract_rules(corpus, parses, LONGEST), evidence=1)
-        batches = scored_rules(database, SideReader(bitext, corpus, parses, supertags))
-        return [row for batch in batches for row in batch.to_pylist()]
+        reader = SideReader(bitext, corpus, parses, supertags, threads=1)
+        grammar = count_grammar(database, extract_rules(corpus, parses, LONGEST, 1), reader, 1, 1)
+    batches = scoring.scored_rules(grammar, WordKnowledge(None), evidence=1, threads=1)
+    return [row for batch in batches for row in batch.to_pylist()]
 
 
 def random_rows(seed, pairs):
-    rng, parses, rows = random.Random(seed), {}, []
+    rng, parses, rows = random.Random(seed), {}, {}
     for number in range(pairs):
         drawn = random_tree(rng, rng.randint(1, 6), "ab")
         foreign = rng.choices("wxyz", k=rng.randint(1, 6))
         places = [(i, j) for i in range(len(drawn)) for j in range(len(foreign))]
         links = [(i, j) for i, j in places if rng.random() < (0.7 if i == j else 0.07)]
         language = "de" if number < pairs / 2 else "fr"
-        rows.append((parses.setdefault(drawn.words, drawn), language, foreign, links))
-    return rows
+        row = parses.setdefault(drawn.words, drawn), language, foreign, links
+        rows.setdefault((drawn.words, language, *foreign), row)
+    return list(rows.values())
 
 
 def side(words, span, gaps):
@@ -67,7 +73,10 @@ def side(words, span, gaps):
 
 
 def defined_rules(rows, labelled):
-    """(pair, spans, label, English side, pivot, swapped) of every rule, by the definition."""
+    """(pair, spans, label, English side, pivot, swapped) of every rule, by the definition.
+
+    A span with no label has the label "".
+    """
     found = []
     for pair, (parse, language, foreign, links) in enumerate(rows):
         linked = {i for i, _ in links}
@@ -81,7 +90,7 @@ def defined_rules(rows, labelled):
         labels = span_labels(parse, 12, 12) if labelled else {span: ["ANY"] for span in pairs}
         phrases = [span for span in pairs if labels.get(span, [""])[0] in PHRASES]
         for span in pairs:
-            cuts = [((), label) for label in labels.get(span, ()) if span[1] - span[0] <= LONGEST]
+            cuts = [((), label) for label in labels.get(span, [""]) if span[1] - span[0] <= LONGEST]
             inner = [g for g in phrases if span in phrases and span[0] <= g[0] and g[1] <= span[1]]
             for gaps in [*combinations(inner, 1), *combinations(inner, 2)]:
                 words = [i for i in range(*span) if not any(a <= i < b for a, b in gaps)]
@@ -103,7 +112,7 @@ def test_extraction_finds_exactly_the_defined_rules(tmp_path, seed, labelled):
     rows = random_rows(seed, 150)
     _, corpus, parses, _ = prepared(tmp_path, rows, labelled)
     found = Counter()
-    for row in pa.concat_tables(extract_rules(corpus, parses, LONGEST)).to_pylist():
+    for row in pa.concat_tables(extract_rules(corpus, parses, LONGEST, 2)).to_pylist():
         pair, edges = unpack_place(row["place"])
         spans = tuple((a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b)
         found[pair, spans, bool(row["swapped"])] += 1
@@ -117,38 +126,144 @@ def written(symbols, swapped):
     return " ".join(f"[{s},{next(numbers)}]" if s in PHRASES else s for s in symbols)
 
 
+def pivot_sums(occurrences):
+    """The terms of each (label, source, target): both probabilities, language and evidence."""
+    counts, totals, terms = Counter(occurrences), Counter(), defaultdict(list)
+    for (label, english, pivot, _), count in counts.items():
+        totals[label, english] += count
+        totals[label, pivot] += count
+    for (label, first, pivot, one), m in counts.items():
+        for (other_label, second, other_pivot, two), n in counts.items():
+            if (label, pivot) == (other_label, other_pivot):
+                mass = m * n / totals[label, pivot]
+                terms[label, written(first, False), written(second, one != two)].append(
+                    (mass / totals[label, first], mass / totals[label, second], pivot[0], min(m, n))
+                )
+    return terms
+
+
+def is_idle(source, target):
+    """Whether a rule only repeats a gap at one edge of a shorter rule."""
+    one, two = source.split(), target.split()
+    in_order = [s for s in one if "[" in s] == [s for s in two if "[" in s]
+    return in_order and any("[" in one[at] and "[" in two[at] for at in (0, -1))
+
+
 @pytest.mark.parametrize("labelled", [False, True])
 @pytest.mark.parametrize("seed", range(5))
 def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
     rows = random_rows(seed, 150)
-    counts = Counter(rule[2:] for rule in defined_rules(rows, labelled))
-    totals = Counter()
-    for (label, english, pivot, _), count in counts.items():
-        totals[label, english] += count
-        totals[label, pivot] += count
-    terms = defaultdict(list)
-    for (label, first, pivot, one), m in counts.items():
-        for (other_label, second, other_pivot, two), n in counts.items():
-            shared_edge = any(first[at] in PHRASES and second[at] in PHRASES for at in (0, -1))
-            same_pivot = (label, pivot) == (other_label, other_pivot)
-            if same_pivot and first != second and (one != two or not shared_edge):
-                mass = m * n / totals[label, pivot]
-                key = label, written(first, False), written(second, one != two)
-                terms[key].append(
-                    (mass / totals[label, first], mass / totals[label, second], pivot[0])
-                )
+    rules = defined_rules(rows, labelled)
+    terms = pivot_sums(rule[2:] for rule in rules if rule[2])
+    plain = pivot_sums(("", *rule[3:]) for rule in {rule[:2]: rule for rule in rules}.values())
     found = table_rows(*prepared(tmp_path, rows, labelled))
     assert len(found) > 20
-    assert {(row["label"], row["source"], row["target"]) for row in found} == set(terms)
+    expected = {
+        (label, source, target)
+        for (label, source, target), own in terms.items()
+        if source != target
+        and not is_idle(source, target)
+        and (sum(t[3] for t in own) > 1 or own[0][0] >= pivoting.LEAST_IF_SEEN_ONCE)
+    }
+    seen = Counter((label, written(english, False)) for _, _, label, english, *_ in rules)
+    expected |= {(label, s, s) for label, s, _ in expected if seen[label, s] > 1}
+    assert {(row["label"], row["source"], row["target"]) for row in found} == expected
     for row in found:
-        forward, backward, languages = zip(
-            *terms[row["label"], row["source"], row["target"]], strict=True
+        source, target = row["source"], row["target"]
+        forward, backward, languages, evidence = zip(
+            *terms[row["label"], source, target], strict=True
         )
-        expected = (sum(forward), sum(backward), len(languages), len(set(languages)))
-        names = ("log_forward", "log_backward", "log_pivots", "log_languages")
-        assert [row[name] for name in names] == pytest.approx(
-            list(map(math.log, expected)), abs=0.006
+        there, back = (sum(term[at] for term in plain["", source, target]) for at in (0, 1))
+        renumbered = " ".join(regex.sub(r",\d]", f",{n}]", s) for n, s in numbered(target))
+        stays = [sum(term[0] for term in plain["", s, s]) for s in (source, renumbered)]
+        values = {
+            "log_forward": sum(forward),
+            "log_backward": sum(backward),
+            "log_forward_unlabelled": there,
+            "log_backward_unlabelled": back,
+            "log_overlap": math.sqrt(there * back / math.prod(stays)),
+            "log_pivots": len(languages),
+            "log_languages": len(set(languages)),
+            "log_evidence": sum(evidence),
+        }
+        for name, value in values.items():
+            assert row[name] == pytest.approx(math.log(value), abs=0.006), name
+        assert row["identity"] == (source == target)
+        assert row["length_change"] == len(target.split()) - len(source.split())
+
+
+def numbered(side):
+    """Each symbol, with the number of gaps up to it."""
+    return zip(accumulate(symbol.count("[") for symbol in side.split()), side.split(), strict=True)
+
+
+@pytest.fixture(autouse=True)
+def no_quotas(monkeypatch):
+    monkeypatch.setattr(scoring, "OTHERS_PER_SIDE", scoring.PARAPHRASES_PER_SIDE)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lexical_weights_pivot_the_word_links(tmp_path, seed):
+    rows = random_rows(seed, 200)
+    rows = [
+        (replace(row[0], words=renamed(row[0].words, n)), *row[1:]) for n, row in enumerate(rows)
+    ]
+    rows = list({(row[0].words, row[1], *row[2]): row for row in rows}.values())
+    links, unlinked = Counter(), Counter()
+    for parse, language, foreign, own in rows:
+        links.update((parse.words[i], (language, foreign[j])) for i, j in own)
+        unlinked.update(w for i, w in enumerate(parse.words) if i not in dict(own))
+
+    def given(new, old):
+        total = sum(n for (e, _), n in links.items() if e == old)
+        shares = {
+            f: links[new, f] / sum(n for k, n in links.items() if k[1] == f) for _, f in links
+        }
+        return sum(links[old, f] / total * share for f, share in shares.items())
+
+    def weight(source, target):
+        return sum(
+            math.log(
+                max(unlinked[w] / unlinked.total(), lexical.FLOOR, *(given(w, s) for s in source))
+            )
+            for w in target
+            if w not in source
         )
+
+    found = table_rows(*prepared(tmp_path, rows, labelled=False))[::7]
+    assert len({row["log_lexical_forward"] for row in found}) > 5
+    for row in found:
+        source, target = row["source"].split(), row["target"].split()
+        assert row["log_lexical_forward"] == pytest.approx(weight(source, target), abs=0.006)
+        assert row["log_lexical_backward"] == pytest.approx(weight(target, source), abs=0.006)
+
+
+def renamed(words, number):
+    return tuple(word * (1 + (number + at) % 2) for at, word in enumerate(words))
+
+
+def test_similarity_is_high_for_shared_contexts_and_zero_for_none(tmp_path):
+    texts = {
+        "big": "a/DT/3/det big/JJ/3/amod dog/NN/0/root",
+        "large": "a/DT/3/det large/JJ/3/amod dog/NN/0/root",
+        "huge": "one/DT/4/det huge/JJ/4/amod old/JJ/4/amod dog/NN/0/root",
+        "vast": "the/DT/3/det vast/JJ/3/amod sea/NN/0/root",
+    }
+    rows = [(tree(text), "de", ["gross"], [(1, 0)]) for text in texts.values()]
+    found = {
+        row["target"]: (row["ngram_similarity"], row["dependency_similarity"])
+        for row in table_rows(*prepared(tmp_path, rows, labelled=True))
+        if (row["source"], row["label"]) == ("big", "JJ")
+    }
+    assert found == {"large": (1, 1), "huge": (0, 1), "vast": (0, 0)}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_seek_finds_what_a_binary_search_does(seed):
+    values = np.sort(np.random.default_rng(seed).integers(0, 30, 25))
+    for low, end in combinations(range(len(values) + 1), 2):
+        for wanted in range(0, 32, 3):
+            assert seek(values, low, end, wanted) == bisect_left(values, wanted, low, end)
 
 
 def test_the_possessive_rule_is_learned_with_its_syntax_and_links(tmp_path):
@@ -160,7 +275,7 @@ def test_the_possessive_rule_is_learned_with_its_syntax_and_links(tmp_path):
         rows.append((genitive, "fr", french, [(0, 3), (1, 0), (1, 2), (2, 1)]))
         rows.append((of, "fr", french, [(0, 0), (1, 1), (2, 2), (3, 3)]))
     found = table_rows(*prepared(tmp_path, rows, labelled=True))
-    (rule,) = [row for row in found if row["source"] == "[NP,1] 's [NOM,2]"]
+    (rule,) = [row for row in found if row["source"] == "[NP,1] 's [NOM,2]" != row["target"]]
     assert (rule["label"], rule["target"]) == ("NP", "the [NOM,2] of [NP,1]")
     assert rule["supertags"] == "DT>NP NP(NN) P(IN) NP<PP(P,NNS)"
     assert (rule["heads"], rule["relations"]) == ("2 0 4 2", "det root case nmod")

@@ -7,7 +7,8 @@ import pytest
 import pivot.build
 from grammar import InputError
 from grammar.parsing.parser import Parser
-from pivot import Table, build_table
+from pivot import Table, TableStack, build_table
+from pivot.table import index
 
 
 def test_lookup_finds_what_shares_a_translation(table):
@@ -20,9 +21,11 @@ def test_lookup_finds_what_shares_a_translation(table):
 
 
 def test_the_score_is_the_weighted_sum_that_the_manifest_states(table):
-    weights = table.manifest["weights"]
+    weights, typical = table.manifest["weights"], table.manifest["typical"]
     for row in pq.read_table(table.path / "rules.parquet").to_pylist():
-        expected = sum(weight * row[name] for name, weight in weights.items())
+        expected = (
+            weights["bias"] + weights[row["relation"]] + sum(weights[n] * row[n] for n in typical)
+        )
         assert row["score"] == pytest.approx(expected, abs=0.006)
 
 
@@ -56,11 +59,11 @@ def test_a_corpus_with_no_paraphrases_gives_an_empty_table(tmp_path, labels):
 def test_an_interrupted_build_leaves_the_old_table_and_nothing_else(
     table, corpora, tmp_path, monkeypatch
 ):
-    def interrupt(folder):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     old = shutil.copytree(table.path, tmp_path / "table")
-    monkeypatch.setattr(pivot.build, "write_index", interrupt)
+    monkeypatch.setattr(pivot.build, "write_rules", interrupt)
     with pytest.raises(KeyboardInterrupt):
         build_table(corpora[0], old, labels="none")
     assert list(tmp_path.iterdir()) == [old]
@@ -90,3 +93,77 @@ def test_rebuilding_keeps_the_user_s_files_and_takes_one_path_to_exclude(table, 
     built = build_table(corpora[0], old, labels="none", exclude=str(old / "notes.txt"))
     assert built.manifest["corpora"][0]["skipped"] == {"excluded": 1}
     assert (old / "notes.txt").read_text() == "The man saw a dog."
+
+
+def small(folder, name, text, **settings):
+    (folder / f"{name}.tsv").write_text(text, "utf-8")
+    return build_table(folder / f"{name}.tsv", folder / name, labels="none", **settings)
+
+
+@pytest.mark.parametrize(
+    "typed", ["Thrown into jail", " THROWN\tinto\xa0 jail", "thrown into jail"]
+)
+def test_a_phrase_is_found_however_it_is_cased_or_spaced(tmp_path, typed):
+    (tmp_path / "links").write_text("0-0 1-0 2-0\n0-0\n")
+    text = "Thrown into jail\tfestgenommen\nimprisoned\tfestgenommen\n"
+    (entry,) = small(tmp_path, "en-de", text, alignments=tmp_path / "links").lookup(typed)
+    assert (entry.paraphrase, entry.pivots) == ("imprisoned", ["de: festgenommen"])
+    assert [(e.line, e.text, e.translation) for e in entry.examples()] == [
+        (1, "Thrown into jail", "festgenommen"),
+        (2, "imprisoned", "festgenommen"),
+    ]
+
+
+def test_related_words_are_listed_only_when_asked_for(tmp_path):
+    built = small(
+        tmp_path, "a", "".join(f"{w}\tx\n" for w in ("increase", "decrease", "rise", "increased"))
+    )
+    assert [entry.paraphrase for entry in built.lookup("increase")] == ["rise"]
+    assert {e.paraphrase: e.relation for e in built.lookup("increase", relation="all")} == {
+        "rise": "paraphrase",
+        "decrease": "antonym",
+        "increased": "inflection",
+    }
+    assert built.find("Increase", "DECREASE").score < built.find("increase", "rise").score
+    assert built.find("increase", "fall") is None
+    with pytest.raises(InputError, match="Unknown relation 'opposite'"):
+        built.lookup("increase", relation=["opposite"])
+
+
+def test_an_upper_table_comes_first_whatever_its_scores(table, tmp_path):
+    upper = small(tmp_path, "a", "big\tx\nbulky\tx\nlarge\tx\n")
+    listed = TableStack([upper, table]).lookup("big")
+    assert listed[:2] == upper.lookup("big")
+    assert [entry.paraphrase for entry in listed[2:]] == ["enormous"]
+    assert listed[2].score > min(entry.score for entry in listed[:2])
+
+
+def test_any_language_can_be_paraphrased_without_labels(tmp_path):
+    (tmp_path / "links").write_text("0-0 1-0\n0-0 1-0\n")
+    built = small(tmp_path, "a", "汽车\tcar\n轿子\tcar\n", alignments=tmp_path / "links")
+    (entry,) = built.lookup("汽车")
+    assert (entry.paraphrase, entry.features["synonym"]) == ("轿 子", None)
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+def test_small_blocks_never_split_a_source(table, tmp_path, monkeypatch, indexed):
+    monkeypatch.setattr(index, "_ROWS_PER_BLOCK", 7)
+    rules = pq.read_table(table.path / "rules.parquet")
+    content = pivot.build.write_rules(tmp_path, rules.to_batches(3), indexed)
+    (tmp_path / "manifest.json").write_text(json.dumps(table.manifest | content))
+    assert pq.ParquetFile(tmp_path / "rules.parquet").num_row_groups > 10
+    cut = Table.open(tmp_path)
+    for source in {*rules["source"].to_pylist(), "", "aardvark", "zebra"}:
+        assert list(cut._rules(source)) == list(table._rules(source))
+    assert (
+        sum(len(list(cut._rules(s))) for s in set(rules["source"].to_pylist()))
+        == (table.manifest["relations"]["paraphrase"])
+    )
+
+
+def test_a_second_build_parses_only_its_new_sentences(corpora, tmp_path, monkeypatch):
+    build_table(corpora[0], tmp_path / "t", sample=200, cache=tmp_path / "cache", device="cpu")
+    parsed, parse = [], Parser.parse
+    monkeypatch.setattr(Parser, "parse", lambda self, s: parsed.extend(s) or parse(self, s))
+    build_table(corpora[0], tmp_path / "t", cache=tmp_path / "cache", device="cpu")
+    assert len(parsed) == 240 - 200

@@ -10,10 +10,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from pivot.corpus.bitext import Bitext
 from pivot.corpus.ragged import Ragged
 
 LONGEST_SIDE = 8  # symbols on one side of a bilingual rule, so that its links fit 64 bits
 LONGEST_SPAN = 12  # words that a gapped rule may cover, gaps included
+PAIR_SHIFT = 27  # bits of a place below its pair
 GAPPED_WORDS = 4  # most words beside the gaps
 WORD, JOINER, BREAK = 0, 1, 2  # a joiner (comma, hyphen) may stand inside a rule; a break may not
 
@@ -27,6 +29,30 @@ class AlignedCorpus(NamedTuple):
     links: Ragged
     sentence: NDArray[np.int32]
     language: NDArray[np.int32]
+    origin: NDArray[np.int32]  # the pair of the bitext that each pair stands for
+    direct: bool  # each place is a pivot of its own, so that only aligned phrases meet
+
+
+def token_kind(word: str) -> int:
+    return WORD if any(map(str.isalnum, word)) else JOINER if word in (",", "-", "'") else BREAK
+
+
+def token_kinds(words: list[str]) -> NDArray[np.int8]:
+    return np.array(list(map(token_kind, words)), np.int8)
+
+
+def aligned_corpus(bitext: Bitext, links: Ragged) -> AlignedCorpus:
+    pairs = np.arange(len(bitext.sentence), dtype=np.int32)
+    sides = bitext.english, token_kinds(bitext.words), bitext.foreign
+    return AlignedCorpus(*sides, links, bitext.sentence, bitext.language, pairs, False)
+
+
+@njit(cache=True, nogil=True)
+def mix(key: int, value: int) -> int:
+    """One step of a 64-bit hash."""
+    mixed = (np.uint64(key) ^ np.uint64(value + 1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return np.int64(mixed ^ mixed >> np.uint64(29))  # type: ignore[return-value]
 
 
 @njit(cache=True, nogil=True)
@@ -42,7 +68,7 @@ def unpack_place(place: int) -> tuple[int, Spans]:
     """An absent gap comes back as an empty span."""
     i = place >> 20 & 127
     gaps = (i + (place >> 12 & 15), i + (place >> 8 & 15), i + (place >> 4 & 15), i + (place & 15))
-    return place >> 27, (i, i + (place >> 16 & 15), gaps[0], gaps[1], gaps[2], gaps[3])
+    return place >> PAIR_SHIFT, (i, i + (place >> 16 & 15), gaps[0], gaps[1], gaps[2], gaps[3])
 
 
 @njit(cache=True, nogil=True)

@@ -1,0 +1,56 @@
+"""Word links as text: `0-0 2-1`, English index first, one line for each line of a corpus."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from grammar.errors import InputError
+from grammar.files import read_lines
+from pivot.corpus.bitext import LONGEST_PAIR, SKIPPED, Bitext
+from pivot.corpus.ragged import Ragged, RaggedBuilder
+from pivot.table.symbols import parse_links
+
+_ROWS_AT_ONCE = 100_000
+
+
+def pharaoh_lines(bitext: Bitext, links: Ragged) -> Iterator[str]:
+    """The links of each line read; an empty line where the pair was skipped."""
+    names = pa.array(f"{i}-{j}" for i in range(LONGEST_PAIR) for j in range(LONGEST_PAIR))
+    numbered = Ragged(links.values[:, 0] * LONGEST_PAIR + links.values[:, 1], links.starts)
+    lines = np.concatenate(bitext.pair_at)
+    for first in range(0, len(lines), _ROWS_AT_ONCE):
+        pairs = lines[first : first + _ROWS_AT_ONCE]
+        texts = numbered.take(pairs.clip(min=0)).joined(names).to_pylist()
+        for pair, text in zip(pairs.tolist(), texts, strict=True):
+            yield "" if pair == SKIPPED else text
+
+
+def read_links(bitext: Bitext, files: Sequence[Path]) -> Ragged:
+    """Each pair's links, from one file for each corpus."""
+    lengths = np.diff(bitext.english.starts)[bitext.sentence], np.diff(bitext.foreign.starts)
+    sizes, rows, done = np.stack(lengths, 1).tolist(), RaggedBuilder(), 0
+    for path, pairs, corpus in zip(files, bitext.pair_at, bitext.summaries, strict=True):
+        for number, (line, pair) in enumerate(zip_longest(read_lines(path), pairs.tolist()), 1):
+            if (line is None and pair != SKIPPED) or (pair is None and line.strip()):
+                fault = "no links for" if line is None else "links past the end of"
+                raise InputError(
+                    f"{path}:{number}: {fault} {corpus.name}, which has {len(pairs)} lines. Give "
+                    "one line of links for each."
+                )
+            if pair != done:
+                continue
+            links, (n, m) = sorted(set(parse_links(line, f"{path}:{number}"))), sizes[pair]
+            for i, j in links:
+                if i >= n or j >= m:
+                    raise InputError(
+                        f"{path}:{number}: link {i}-{j} points past the {n} English and {m} "
+                        "foreign words. Write links English index first, counting from 0, and "
+                        "pass --tokenized if they were made on your own tokens."
+                    )
+            rows.append(end for link in links for end in link)
+            done += 1
+    ends, starts = rows.finish()
+    return Ragged(ends.reshape(-1, 2).astype(np.int16), starts // 2)

@@ -1,0 +1,1 @@
+"""From aligned sentences, or a phrase table, to counted translations of English sides."""

@@ -1,0 +1,1 @@
+"""The formats of other tools: PPDB, TSV, Moses, Joshua and Solr."""
