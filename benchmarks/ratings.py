@@ -16,11 +16,13 @@ from scipy.stats import spearmanr
 
 from grammar.files import read_lines
 from pivot import Entry, Table
-from pivot.rules.features import FEATURES, RELATIONS
+from pivot.rules.features import FEATURES, RELATIONS, WEIGHTS
 
 RIDGE = 30.0  # on standardised features
 # The ratings say nothing of these: they have no gaps and no equal sides, and go both ways alike.
 UNFITTED = {"identity", "reordering", "length_change", "character_change", "paraphrase", "same"}
+# Nor can they show how often a rule with little evidence is junk, as PPDB had found every pair.
+UNFITTED |= {"log_pivots", "log_languages", "rarity"}
 
 
 def half(data: Path, fitting: bool) -> list[tuple[float, str, str]]:
@@ -45,11 +47,12 @@ def fit(means: list[float], entries: list[Entry]) -> dict[str, float]:
     values = np.array([columns[name] for name in names], np.float64).T
     centre, spread = values.mean(0), values.std(0) + 1e-9
     rows = np.vstack([(values - centre) / spread, np.sqrt(RIDGE) * np.eye(len(names))])
-    wanted = np.concatenate([means - np.mean(means), np.zeros(len(names))])
-    low = [-np.inf if name in (*RELATIONS, "rarity") else 0 for name in names]
-    high = [0 if name in ("rarity", "sibling", "antonym") else np.inf for name in names]
+    rest = means - sum(WEIGHTS[name] * np.array(columns[name]) for name in UNFITTED)
+    wanted = np.concatenate([rest - rest.mean(), np.zeros(len(names))])
+    low = [-np.inf if name in RELATIONS else 0 for name in names]
+    high = [0 if name in RELATIONS else np.inf for name in names]  # none beats a paraphrase
     weights = lsq_linear(rows, wanted, (low, high)).x / spread
-    return {"bias": np.mean(means) - weights @ centre, **dict(zip(names, weights, strict=True))}
+    return {"bias": rest.mean() - weights @ centre, **dict(zip(names, weights, strict=True))}
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ FEATURES = (
     Feature("log_backward_unlabelled", 0.1, -3.0, ("p(f|e)", "-logp(e1|e2)"), -1),
     Feature("log_lexical_forward", 0.0, -4.0, ("Lex(e|f)", "Lex(e2|e1)"), -1),
     Feature("log_lexical_backward", 0.0, -4.0, ("Lex(f|e)", "Lex(e1|e2)"), -1),
+    Feature("log_label_share", 0.05, -2.0),
     Feature("log_overlap", 0.0, -2.0),
     Feature("log_pivots", 0.2, 0.7),
     Feature("log_languages", 0.1, 0.0),

@@ -1,7 +1,7 @@
 """Comparing a rule's two sides word by word: their relation, and the features of their text.
 
 Pivoting also finds antonyms, siblings (Monday, Tuesday), inflections, and phrases with a word more
-or less. WordNet calls many true paraphrases siblings, so its weaker hints count only against sides
+or less. WordNet makes siblings of many true paraphrases, so its weaker hints count only against sides
 that share few of their translations.
 """
 
@@ -24,8 +24,8 @@ from pivot.rules.features import (
 from pivot.rules.pivoting import Pairs
 from pivot.rules.sparse import inner_kernel
 from pivot.rules.words import (
-    BROADER,
     GAP,
+    KIND_OF,
     KINDS,
     LEMMAS,
     NAME,
@@ -63,16 +63,16 @@ def _word_relation(facts: Facts, a: int, b: int, doubtful: bool) -> int:
     for x, y in ((a, b), (b, a)):
         opposed |= _meet(values, starts, x, OPPOSITES, y, NEAR if doubtful else USUAL)
         opposed |= doubtful and _meet(values, starts, x, NEGATED, y, LEMMAS)
-        alike |= _meet(values, starts, x, BROADER, y, SENSES)
+        alike |= _meet(values, starts, x, KIND_OF, y, SENSES)
+    if opposed and (doubtful or not synonyms):
+        return _OPPOSED
     if synonyms:
         return _SYNONYMS
-    if opposed:
-        return _OPPOSED
     one, two = facts.closed_class[a], facts.closed_class[b]
     if one and two:
         return _SIBLINGS if one != two else _SYNONYMS
     names = bool(facts.flags[a] & facts.flags[b] & NAME)
-    cousins = not alike and _meet(values, starts, a, BROADER, b, BROADER)
+    cousins = not alike and _meet(values, starts, a, KIND_OF, b, KIND_OF)
     return _SIBLINGS if names + cousins + doubtful >= 2 else 0
 
 

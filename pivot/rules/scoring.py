@@ -86,11 +86,16 @@ class _Pivoter:
         self._symbols = pa.array(grammar.symbols)
         labels, self._label = np.unique(found.side_label, return_inverse=True)
         self._labels = pa.array([grammar.label_names[label] for label in labels.tolist()])
+        with_label, in_all = (
+            np.add.reduceat(t.seen, t.starts[:-1], dtype=np.float64)
+            for t in (found.labelled, found.plain)
+        )
+        self._log_share = np.log(with_label / in_all[found.side_phrase])  # ln p(label | e)
         stays = found.plain.given_side.astype(np.float64) * found.plain.given_pivot
         self._log_stays = np.log(np.add.reduceat(stays, found.plain.starts[:-1]))  # ln p(e | e)
 
-    def _features(self, pairs: Pairs, shared: Shared) -> dict[str, NDArray[Any]]:
-        """`pairs` holds phrases here, not sides."""
+    def _features(self, sides: Pairs, pairs: Pairs, shared: Shared) -> dict[str, NDArray[Any]]:
+        """`pairs` holds the phrases of `sides`."""
         found, (source, target, swapped) = self._found, pairs
         plain = (
             shared if found.plain is found.labelled else share(found.plain, _NO_LANGUAGES, pairs)
@@ -105,6 +110,7 @@ class _Pivoter:
             "log_backward_unlabelled": backward,
             "log_lexical_forward": lexical[0],
             "log_lexical_backward": lexical[1],
+            "log_label_share": self._log_share[sides.source] + self._log_share[sides.target],
             "log_overlap": (forward + backward - stays) / 2,
             "log_pivots": np.log(shared.pivots),
             "log_languages": np.log(np.bitwise_count(shared.languages).astype(np.float64)),
@@ -141,12 +147,14 @@ class _Pivoter:
         shared = share(found.labelled, grammar.sightings.language, sides)
         if self._evidence > 1:
             enough = shared.evidence >= self._evidence
+            rewrites = enough & ((sides.source != sides.target) | sides.swapped)
+            enough &= np.isin(sides.source, sides.source[rewrites])  # no identity rule stands alone
             sides = Pairs._make(column[enough] for column in sides)
             shared = Shared._make(column[enough] for column in shared)
         pairs = Pairs(
             found.side_phrase[sides.source], found.side_phrase[sides.target], sides.swapped
         )
-        features = self._features(pairs, shared)
+        features = self._features(sides, pairs, shared)
         relation, more = compare_sides(self._facts, found.phrases, pairs, features["log_overlap"])
         features = {name: values.round(2) for name, values in (features | more).items()}
         score = score_rules(features, relation)

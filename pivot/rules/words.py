@@ -17,11 +17,16 @@ from grammar.words.vectors import WordVectors
 from pivot.corpus.ragged import Ragged, ragged
 from pivot.table.symbols import gap_number, unescape
 
-# Each symbol has one set of numbers of each of these kinds.
-LEMMAS, NEGATED, SENSES, USUAL, OPPOSITES, BROADER, NEAR = KINDS = range(7)
+# Each symbol has a set of numbers of each kind: its lemmas; what it is the negative of (happy, for
+# unhappy); its synsets, the commonest of them, and their opposites; its synsets with those just
+# broader; and what it is a kind of, as a noun.
+LEMMAS, NEGATED, SENSES, USUAL, OPPOSITES, NEAR, KIND_OF = KINDS = range(7)
 GAP, NEGATOR, NAME = 1, 2, 4  # flags
 
-_SAME_LEMMA = {"an": "a", "these": "this", "those": "that"}
+_SAME_LEMMA = {
+    "an": "a", "these": "this", "those": "that",
+    "me": "i", "us": "we", "him": "he", "her": "she", "them": "they", "whom": "who",
+}  # fmt: skip
 _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 _NO_VALUE = regex.compile(r"[.,]0{1,2}$|[.,](?=\d{3}(?!\d))")  # 5.0 is 5, and 1,000 is 1000
 _USUAL_SENSES = 2  # of each word class
@@ -79,15 +84,17 @@ class WordKnowledge:
         bases = (
             word.removeprefix(prefix) for prefix in NEGATIVE_PREFIXES if word.startswith(prefix)
         )
-        broader = lexicon.related(usual, "broader")
+        nouns = [
+            s for (name, _), own in readings.items() if name == "n" for s in own[:_USUAL_SENSES]
+        ]
         sets = (
             self._numbered(lemmas),
             self._numbered(base for base in bases if len(base) >= _SHORTEST_STEM),
             senses,
             usual,
             sorted(lexicon.related(senses, "opposite")),
-            sorted(broader),
-            sorted(broader.union(senses)),
+            sorted(lexicon.related(usual, "broader").union(senses)),
+            sorted(lexicon.related(nouns, "broader")),
         )
         flags = NEGATOR * (word in NEGATORS) | NAME * lexicon.is_name(word)
         return _Word(sets, flags, self._numbers[closed[0]] if closed else 0, len(word))

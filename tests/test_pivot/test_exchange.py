@@ -176,7 +176,7 @@ def test_solr_synonyms_are_plain_text_without_antonyms_or_gaps(tmp_path):
 def test_a_joshua_rule_has_unnamed_costs(tmp_path):
     *sides, costs = list(export_lines(imported(tmp_path, LIST), "joshua"))[-1].split(" ||| ")
     assert sides == ["[VP]", "hand [NP,1] in", "submit [NP,1]"]
-    assert (len(list(map(float, costs.split()))), costs.split()[0]) == (20, "-2")
+    assert (len(list(map(float, costs.split()))), costs.split()[0]) == (21, "-2")
 
 
 def test_no_exported_cell_is_a_formula_and_no_word_a_separator(odd):

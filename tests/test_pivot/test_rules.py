@@ -166,6 +166,7 @@ def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
         and (sum(t[3] for t in own) > 1 or own[0][0] >= pivoting.LEAST_IF_SEEN_ONCE)
     }
     seen = Counter((label, written(english, False)) for _, _, label, english, *_ in rules)
+    anyhow = Counter({rule[:2]: written(rule[3], False) for rule in rules}.values())
     expected |= {(label, s, s) for label, s, _ in expected if seen[label, s] > 1}
     assert {(row["label"], row["source"], row["target"]) for row in found} == expected
     for row in found:
@@ -182,6 +183,9 @@ def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
             "log_forward_unlabelled": there,
             "log_backward_unlabelled": back,
             "log_overlap": math.sqrt(there * back / math.prod(stays)),
+            "log_label_share": math.prod(
+                seen[row["label"], s] / anyhow[s] for s in (source, renumbered)
+            ),
             "log_pivots": len(languages),
             "log_languages": len(set(languages)),
             "log_evidence": sum(evidence),
