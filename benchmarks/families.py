@@ -42,11 +42,13 @@ FAMILIES: dict[str, tuple[str, list[Callable[[Rule], bool]]]] = {
     "adverb movement": (r"(.+) (\[ADVP,\d\])(.*) \| (?!\1 \2).*", [same_words]),
     "adjective movement": (r"(.+) (\[ADJP,\d\])(.*) \| (?!\1 \2).*", [same_words]),
     "particle shift": (r"(\w+) (\w+) \[NP,1\] \| \1 \[NP,1\] \2", [has("compound:prt")]),
-    "reduced relative": (r"(.+) (?:that|which|who) (?:is|are|was|were) (.+) \| \1 \2", [has("acl")]),
+    "reduced relative": (r"(.+) (?:that|which|who) (?:is|are|was|were) (.+) \| \1 \2",
+                         [has("acl")]),
     "partitive": (r"(\S+) of (?:the )?(.+) \| \1 (?:the )?\2", [lambda r: r["pos"][:2] in "CD PD"]),
     "topicalisation": (r"(.+) (\[(?:NP|PP|SBAR),\d\]) \| \2 (?:, )?\1", [lambda r: r["label"] == "S"]),
     "passive": (r"(?!.*\bby\b.*\|).+ \| .+ by .+", [has("aux:pass"), has("obl:agent")]),
-    "light verb": (rf"(to |)(?:{LIGHT}) (?:an? )?(\w{{4}})\w+( \[.+|) \| \1\2\w*\3", [is_verb]),
+    "light verb": (rf"(to |)(?:{LIGHT}) (?:an? )?(\w{{4}})\w+( \[.+|) \| \1\2\w*\3",
+                   [is_verb]),
 }  # fmt: skip
 
 

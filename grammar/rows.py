@@ -1,13 +1,18 @@
 """Reading the rows of a file of columns, as a program or a spreadsheet saved it."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 import regex
 
+from grammar.errors import InputError
+from grammar.progress import log
+
 _QUOTED = regex.compile(r'"(?! )(?:[^"]|"")*+"')
-_LINES_TO_TELL_A_SEPARATOR = 50
+_SEPARATORS = "\t|;,"  # the earlier, the less likely in text
+_LINES_TO_TELL_A_LAYOUT = 50
+_MOST_TITLES = 3
 
 
 def unquoted(field: str) -> str:
@@ -16,28 +21,53 @@ def unquoted(field: str) -> str:
     return field[1:-1].replace('""', '"') if quoted else field
 
 
-def _fields(line: str, separator: str) -> list[str]:
+def whole_lines(lines: Iterable[str], name: str) -> Iterator[str]:
+    """Pass on lines of a format in which a carriage return can only be a line end."""
+    for number, line in enumerate(lines, 1):
+        if "\r" in line:
+            raise InputError(
+                f"{name}:{number}: lines end in a carriage return alone. Save the file with Unix "
+                "or Windows line ends."
+            )
+        yield line
+
+
+def split_line(line: str, separator: str) -> list[str]:
     if separator == "\t" or len(line) > csv.field_size_limit():
-        fields = [unquoted(field.strip()) for field in line.split(separator)]
-    else:
-        cells = next(
-            csv.reader([line.replace("\r", " ")], delimiter=separator, skipinitialspace=True)
-        )
-        fields = [cell.strip() for cell in cells]
-    while fields and not fields[-1]:
-        fields.pop()
-    return fields
+        return [unquoted(field.strip()).strip() for field in line.split(separator)]
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
-def split_rows(lines: Iterable[str]) -> Iterator[list[str]]:
-    """The fields of every line, less any empty ones at its end.
+def _is_row(fields: list[str]) -> bool:
+    return len(fields) - fields.count("") > 1
 
-    The separator is a tab if the first lines have one. Failing that, it is whichever of semicolon,
-    comma and bar splits most of them.
+
+def split_rows(
+    lines: Iterable[str], name: str, is_header: Callable[[list[str]], object] = lambda _: False
+) -> Iterator[list[str]]:
+    """The fields of every line; none for a blank line, or a title above the first row.
+
+    The separator is the first of tab, bar, semicolon and comma that splits over half as many of
+    the opening lines as any other does. Columns that are empty at the left are dropped.
     """
-    rest = iter(lines)
-    opening = list(islice(rest, _LINES_TO_TELL_A_SEPARATOR))
-    separator = "\t"
-    if not any("\t" in line for line in opening):
-        separator = max(";,|", key=lambda s: sum(len(_fields(line, s)) > 1 for line in opening))
-    return (_fields(line, separator) for line in chain(opening, rest))
+    rest = whole_lines(lines, name)
+    opening = list(islice(rest, _LINES_TO_TELL_A_LAYOUT))
+    split = {s: sum(_is_row(split_line(line, s)) for line in opening) for s in _SEPARATORS}
+    separator = next((s for s in _SEPARATORS if split[s] > max(split.values()) / 2), "\t")
+    rows = {
+        at: row for at, line in enumerate(opening) if _is_row(row := split_line(line, separator))
+    }
+    if opening and any(map(str.strip, opening)) and not rows:
+        number = 1 + next(at for at, line in enumerate(opening) if line.strip())
+        raise InputError(f"{name}:{number}: no columns here. Separate the fields with a tab.")
+    headers = (at for at in islice(rows, _MOST_TITLES + 1) if is_header(rows[at]))
+    first = next(headers, min(rows, default=0))
+    if titles := sum(any(split_line(line, separator)) for line in opening[:first]):
+        log.info("%s: %d lines above line %d are read as a title", name, titles, first + 1)
+    starts = (next(i for i, x in enumerate(row) if x) for at, row in rows.items() if at >= first)
+    margin = min(starts, default=0)
+    yield from [[]] * first
+    for line in chain(opening[first:], rest):
+        fields = split_line(line, separator)
+        yield (fields if any(fields[:margin]) else fields[margin:]) if any(fields) else []

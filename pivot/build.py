@@ -187,5 +187,8 @@ def build_table(
         else:
             keys = read_exclusions(excluded)
             reading = Reading(tokenized, keys, sample, monolingual, english=labels == "syntax")
-            write_table(read_bitext(named, reading), draft, settings)
+            bitext = read_bitext(named, reading)
+            if excluded and not (sample or any(s.skipped["excluded"] for s in bitext.summaries)):
+                log.info("--exclude left nothing out: none of its sentences is in the corpora")
+            write_table(bitext, draft, settings)
     return Table.open(output)

@@ -16,6 +16,7 @@ from grammar.storage import default_model
 from grammar.text.sentences import split_sentences
 from grammar.text.tokens import Token, fold
 from pivot.planning.agreement import agree
+from pivot.planning.ngrams import NgramModel
 from pivot.planning.plan import Plan
 from pivot.planning.planner import PivotPlanner
 from pivot.table.table import Table, table_folder
@@ -95,6 +96,7 @@ class Paraphraser:
         self._parser = Parser.load(model, device)
         known = load_knowledge(model, self._parser.vectors, lm)
         self._planner = PivotPlanner(rules, known, self._weights.planner, self._parser.parse)
+        self._english = NgramModel.load(model) if lm else known.ngrams  # its words tell English
         self._scpn = ScpnRealizer.load(model, known.vectors, known.lexicon, device)
 
     @classmethod
@@ -136,7 +138,7 @@ class Paraphraser:
     def _refusal(self, tokens: Sequence[Token]) -> str | None:
         if len(tokens) > LONGEST_SENTENCE:
             return f"sentence over {LONGEST_SENTENCE} tokens"
-        known = [fold(token.text) in self._planner.known.ngrams for token in tokens]
+        known = [fold(token.text) in self._english for token in tokens]
         return None if is_english(tokens, known) else "not English"
 
     def _results(self, lines: Sequence[str], n: int, realizer: str) -> list[Result]:

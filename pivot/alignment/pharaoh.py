@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from grammar.errors import InputError
 from grammar.files import read_lines
-from pivot.corpus.bitext import LONGEST_PAIR, SKIPPED, Bitext
+from pivot.corpus.bitext import EMPTY, LONGEST_PAIR, Bitext
 from pivot.corpus.ragged import Ragged, RaggedBuilder
 from pivot.table.symbols import parse_links
 
@@ -25,7 +25,7 @@ def pharaoh_lines(bitext: Bitext, links: Ragged) -> Iterator[str]:
         pairs = lines[first : first + _ROWS_AT_ONCE]
         texts = numbered.take(pairs.clip(min=0)).joined(names).to_pylist()
         for pair, text in zip(pairs.tolist(), texts, strict=True):
-            yield "" if pair == SKIPPED else text
+            yield "" if pair < 0 else text
 
 
 def read_links(bitext: Bitext, files: Sequence[Path]) -> Ragged:
@@ -34,8 +34,8 @@ def read_links(bitext: Bitext, files: Sequence[Path]) -> Ragged:
     sizes, rows, done = np.stack(lengths, 1).tolist(), RaggedBuilder(), 0
     for path, pairs, corpus in zip(files, bitext.pair_at, bitext.summaries, strict=True):
         for number, (line, pair) in enumerate(zip_longest(read_lines(path), pairs.tolist()), 1):
-            if (line is None and pair != SKIPPED) or (pair is None and line.strip()):
-                fault = "no links for" if line is None else "links past the end of"
+            if pair >= 0 if line is None else pair in (None, EMPTY) and line.strip():
+                fault = "no links for" if line is None else "links for no pair of"
                 raise InputError(
                     f"{path}:{number}: {fault} {corpus.name}, which has {len(pairs)} lines. Give "
                     "one line of links for each."

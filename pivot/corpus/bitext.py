@@ -22,7 +22,7 @@ from pivot.corpus.vocabulary import Vocabulary
 from pivot.table.sentences import SCHEMA as SENTENCES
 
 LONGEST_PAIR = 100  # tokens on either side
-SKIPPED = -1
+SKIPPED, EMPTY = -1, -2  # in place of a pair
 _LONGEST_LINE = 4000  # characters on either side
 _LINES_AT_ONCE = 100_000
 _LINES_TO_TELL_A_LANGUAGE = 1000
@@ -66,7 +66,7 @@ class Bitext:
     languages: list[str]
     language: NDArray[np.int32]  # each pair's language
     texts: pa.Table  # each pair as written, and where
-    pair_at: list[NDArray[np.int32]]  # by corpus: each line's pair, or SKIPPED
+    pair_at: list[NDArray[np.int32]]  # by corpus: each line's pair, SKIPPED or EMPTY
     summaries: list[CorpusSummary]
 
     def written_sentences(self) -> pa.Array:
@@ -88,7 +88,7 @@ class _Collector:
         self._facts = array("i")  # sentence, partner and language of each pair
         self._pair_at = [array("i") for _ in corpora]
         self._texts = [SENTENCES.empty_table()]
-        names = ["en" if reading.monolingual else corpus.language for corpus in corpora]
+        names = ["monolingual" if reading.monolingual else corpus.language for corpus in corpora]
         self._summaries = list(map(CorpusSummary, (corpus.name for corpus in corpora), names))
         self._languages = list(dict.fromkeys(names))
         self._language = list(map(self._languages.index, names))
@@ -118,7 +118,7 @@ class _Collector:
             corpus, _, english, foreign = line
             if fault or (self._reading.excluded and self._is_excluded(line)):
                 self._summaries[corpus].skipped[("excluded", "too long", "empty")[fault]] += 1
-                self._pair_at[corpus].append(SKIPPED)
+                self._pair_at[corpus].append(EMPTY if fault == 2 else SKIPPED)
                 continue
             language, fresh = self._language[corpus], len(pairs)
             pair = pairs.setdefault((english, foreign, language), fresh)

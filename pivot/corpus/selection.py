@@ -2,28 +2,36 @@
 
 import hashlib
 import heapq
-from collections.abc import Callable, Iterable
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import regex
 
 from grammar.files import read_lines
+from grammar.rows import split_line
 
-_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]+")
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
 Line = tuple[int, int, str, str]  # its corpus, its number there from 1, and its two sides
 
 
 def sentence_key(sentence: str) -> str:
     """The same for two sentences that differ only in case, spacing and punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", sentence.lower())
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFC", sentence).lower())
+
+
+def _texts(path: Path) -> Iterator[str]:
+    lines = [part for line in read_lines(path) for part in line.split("\r")]
+    yield from (field for line in lines for field in line.split("\t"))
+    if ".csv" in map(str.lower, path.suffixes):
+        yield from (field for mark in ",;" for line in lines for field in split_line(line, mark))
 
 
 def read_exclusions(paths: Iterable[Path]) -> set[str]:
-    """The keys of every line, or tab-separated field, in these files and folders."""
+    """The keys of every line or field in these files and folders; commas count only in a `.csv`."""
     files = [f for p in paths for f in (p.rglob("*") if p.is_dir() else [p]) if not f.is_dir()]
-    lines = (line for file in files for line in read_lines(file))
-    return {sentence_key(sentence) for line in lines for sentence in line.split("\t")} - {""}
+    return {sentence_key(text) for file in files for text in _texts(file)} - {""}
 
 
 def draw_sample(lines: Iterable[Line], size: int, usable: Callable[[Line], bool]) -> list[Line]:

@@ -18,7 +18,8 @@ _ENTITIES = {
 _ENTITY = regex.compile("|".join(_ENTITIES))
 _ESCAPES = ((f"&({'|'.join(e[1:] for e in _ENTITIES)})", r"&amp;\1"), (r"\|", "&#124;"))
 _LABELS = {"X": "ANY", "XX": "X"}  # theirs and ours: to them X is any label, to us a tag
-_LABEL = regex.compile(r"\[\S+\]")
+_LABEL = regex.compile(r"\[[^\s|]+\]")
+_LATER_GAP = regex.compile(r"\\\[[^\s\[\]]+,[3-9]\]")  # as it reads once taken for a word
 _NEGATION = regex.compile(r"(?<=\p{L})n 't(?!\S)")
 
 
@@ -51,6 +52,8 @@ def number_gaps(first: list[str], second: list[str], place: str) -> bool:
     """Number the gaps of both sides in the order of the first; say if the second's differs."""
     one, two = ([s for s in side if gap_number(s)] for side in (first, second))
     numbers = [gap_number(symbol) for symbol in one]
+    if any(map(_LATER_GAP.fullmatch, first)):
+        raise InputError(f"{place}: a rule may have two gaps at most. Leave this one out.")
     if sorted(one) != sorted(two) or numbers not in ([], [1], [1, 2], [2, 1]):
         raise InputError(
             f"{place}: the two sides have different gaps. Give both the same, numbered 1 and 2."
@@ -61,14 +64,16 @@ def number_gaps(first: list[str], second: list[str], place: str) -> bool:
     return one != two
 
 
-def read_number(text: str, place: str) -> float:
+def read_number(text: str, place: str, most: float = 1e6) -> float:
     """NaN for `NA`."""
     try:
         value = float(text)
     except ValueError:
         value = math.nan if text.upper() == "NA" else math.inf
-    if abs(value) > 1e30:
-        raise InputError(f"{place}: {text[:40]!r} is not a number. Write a number, or NA.")
+    if abs(value) > most:
+        raise InputError(
+            f"{place}: {text[:40]!r} is not a number of at most {most:,.0f}. Write one, or NA."
+        )
     return value
 
 

@@ -24,7 +24,10 @@ from pivot.table.index import read_rules
 from pivot.table.symbols import escape, unescape
 from pivot.table.table import Table, relation_numbers
 
-_JOINED = regex.compile(r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m|,)(?: |$))| (-) ")
+_JOINED = regex.compile(
+    r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m|,|%)(?: |$))| (-) |(?<=\p{Sc}) (?=\d)"
+    r"|(?<=\b(?:gon|wan)) (?=na\b)|(?<=\bgot) (?=ta\b)"
+)
 _SOLR_SPECIAL = regex.compile(r"[\\,]|=(?=>)|^#")
 
 

@@ -74,8 +74,11 @@ def _batch(rules: list[dict[str, Any]], knowledge: WordKnowledge) -> pa.RecordBa
 def _read(path: Path) -> Iterator[dict[str, Any]]:
     lines = read_lines(path)
     opening = list(islice(lines, _LINES_TO_TELL_A_FORMAT))
-    first = next((line for line in opening if "\t" in line.strip() or "|||" in line), "\t")
-    reader = read_tsv if "\t" in first.strip() or "|||" not in first else read_ppdb
+    first = next((line for line in opening if "\t" in line.strip() or "|||" in line), "")
+    if not first and sum(" => " in line for line in opening) > len(opening) / 2:
+        raise InputError(f"{path}: Solr synonyms cannot be imported. Give PPDB or TSV.")
+    is_ppdb = "|||" in first and "\t" not in first.partition("|||")[0].strip()
+    reader = read_ppdb if is_ppdb else read_tsv
     return reader(chain(opening, lines), str(path))
 
 

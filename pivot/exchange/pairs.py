@@ -15,7 +15,7 @@ _NUMBERS = regex.compile(r"[-+\d.,eE ]*\d[-+\d., ]*")
 def _phrase_columns(fields: list[str], place: str) -> tuple[int, int]:
     if names := column_names(fields):
         return names.index("source"), names.index("target")
-    if len(fields) == 2:
+    if not any(fields[2:]):
         return 0, 1
     for at, field in enumerate(fields[:-2]):
         if is_label(field):
@@ -37,18 +37,15 @@ def read_pairs(
     Without them, the phrases are those that a header names, the two after a `[LABEL]`, or the two
     that are not numbers. The first row of two fields or more decides.
     """
-    at, begun, untabbed = columns and (columns[0] - 1, columns[1] - 1), False, 0
-    for number, fields in enumerate(split_rows(lines), 1):
-        if not fields or (len(fields) == 1 and not begun):
-            untabbed = untabbed or (number if fields else 0)
+    at = columns and (columns[0] - 1, columns[1] - 1)
+    for number, fields in enumerate(split_rows(lines, name, column_names), 1):
+        if not fields:
             yield "", ""
             continue
-        at, begun = at or _phrase_columns(fields, f"{name}:{number}"), True
+        at = at or _phrase_columns(fields, f"{name}:{number}")
         if len(fields) <= max(at):
             raise InputError(
                 f"{name}:{number}: no field {max(at) + 1} on this line. Write a phrase, a tab and "
                 "its paraphrase."
             )
         yield fields[at[0]], fields[at[1]]
-    if untabbed and not begun:
-        raise InputError(f"{name}:{untabbed}: no pairs. Write a phrase, a tab and its paraphrase.")

@@ -137,6 +137,8 @@ def _read(
         _numbering(),
         0,
     )
+    if probabilities and not unnamed:
+        raise InputError(f"{corpus}: its probabilities are known. Leave out --probabilities.")
     for row, line in enumerate(read_translations(corpus.path)):
         width = width or len(line.numbers)
         if len(line.numbers) != width or not width or sum(line.numbers) != sum(line.numbers):

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from grammar.errors import InputError
 from grammar.files import read_lines
 from grammar.progress import log
+from grammar.rows import whole_lines
 from pivot.exchange import bars
 from pivot.table.symbols import parse_links
 
@@ -41,13 +42,14 @@ def is_phrase_table(path: Path) -> bool:
 
 
 def _moses(fields: list[str], place: str) -> Translation:
-    scores, counts = (
-        [bars.read_number(x, place) for x in f.split()] for f in (*fields, *[""] * 4)[2:5:2]
-    )
-    if len(scores) < 4 or not all(0 <= score <= 1.001 for score in scores[0:3:2]):
+    texts, counted = (field.split() for field in (*fields, *[""] * 4)[2:5:2])
+    scores = [bars.read_number(text, place) for text in texts] if len(texts) >= 4 else []
+    counts = [bars.read_number(text, place, most=1e12) for text in counted]
+    reordering = len(scores) == 6 and abs(sum(scores) - 2) < 0.001
+    if not scores or reordering or not all(0 <= score <= 1.001 for score in scores[0:3:2]):
         raise InputError(
-            f"{place}: not a line of a Moses phrase table. Its third field needs four scores from "
-            "0 to 1: p(source|target), its lexical weight, p(target|source), and its."
+            f"{place}: not a line of a Moses phrase table. Its third field needs four scores: "
+            "p(source|target) and p(target|source), each followed by its lexical weight."
         )
     if "[X][X]" in fields[0]:
         raise InputError(f"{place}: a Moses rule table. Give a phrase table or a Joshua grammar.")
@@ -61,8 +63,8 @@ def _seen(rarity: float) -> float:
     return 1 - math.log(min(max(rarity, 1e-300), 1)) if rarity == rarity else 1
 
 
-def _joshua(fields: list[str], place: str) -> Translation:
-    if "=" not in fields[3]:
+def _joshua(fields: list[str], place: str, unnamed: bool) -> Translation:
+    if unnamed:
         numbers = [bars.read_number(cost, place) for cost in fields[3].split()]
     else:
         named = bars.read_named(fields[3], place)
@@ -84,7 +86,7 @@ def _joshua(fields: list[str], place: str) -> Translation:
 def _lines(path: Path) -> Iterator[tuple[list[str], str]]:
     """Lines with no `|||` above the first entry are titles."""
     begun = False
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(whole_lines(read_lines(path), str(path)), 1):
         begun = begun or "|||" in line
         if begun and line.strip():
             yield bars.split_fields(line), f"{path}:{number}"
@@ -95,13 +97,13 @@ def _is_joshua(fields: list[str]) -> bool:
 
 
 def read_translations(path: Path) -> Iterator[Translation]:
-    joshua = _is_joshua(next(_lines(path))[0])
+    joshua, unnamed = _is_joshua(next(_lines(path))[0]), has_unnamed_costs(path)
     for fields, place in _lines(path):
         if joshua and not _is_joshua(fields):
             raise InputError(
                 f"{place}: not a Joshua rule. Write [LABEL] ||| source ||| target ||| features."
             )
-        yield _joshua(fields, place) if joshua else _moses(fields, place)
+        yield _joshua(fields, place, unnamed) if joshua else _moses(fields, place)
 
 
 def has_unnamed_costs(path: Path) -> bool:
@@ -137,7 +139,7 @@ def decode_costs(
     if min(columns) < 0 or columns[0] == columns[1]:
         raise InputError(
             f"{path}: it is not clear which features are -ln p(source|target) and "
-            "-ln p(target|source). Give their places, as in --probabilities 11,13."
+            "-ln p(target|source). Give their two places, as in --probabilities 11,13."
         )
     if not all(0 <= at < costs.shape[1] for at in columns):
         raise InputError(f"{path}: --probabilities must be from 1 to {costs.shape[1]}.")

@@ -67,10 +67,14 @@ def _rule(cells: dict[str, str], exported: bool, place: str) -> dict[str, Any]:
         rule[side] = symbols if as_stored else split_symbols(cells[side], split_english)
     rule["reordering"] = float(bars.number_gaps(rule["source"], rule["target"], place))
     for name in cells.keys() & {"score", *FEATURE_NAMES}:
-        rule[name] = bars.read_number(cells[name].replace(",", "."), place)
+        rule[name] = bars.read_number(cells[name].replace(",", "."), f"{place}: {name}")
     rule["label"] = cells.get("label", "ANY").strip("[]").upper()
-    if "relation" in cells and rule["relation"] not in RELATIONS:
-        raise InputError(f"{place}: the relation must be one of {', '.join(RELATIONS)}, or empty.")
+    if not (bars.is_label(f"[{rule['label']}]") and rule["source"] and rule["target"]):
+        raise InputError(f"{place}: a side has no words, or the label is not one word such as NP.")
+    if "relation" in cells:
+        rule["relation"] = cells["relation"].lower()
+        if rule["relation"] not in RELATIONS:
+            raise InputError(f"{place}: the relation must be one of {', '.join(RELATIONS)}.")
     if "pivots" in cells:
         rule["pivots"] = cells["pivots"].split(_BETWEEN_PIVOTS)
     parse_links(cells.get("links", ""), place)
@@ -82,13 +86,13 @@ def _rule(cells: dict[str, str], exported: bool, place: str) -> dict[str, Any]:
 def read_tsv(lines: Iterable[str], name: str) -> Iterator[dict[str, Any]]:
     """Without a header, the columns are the phrase, its paraphrase, and any score and label."""
     names: list[str] = []
-    for number, fields in enumerate(split_rows(lines), 1):
-        if not fields or (not names and len(fields) == 1):
+    for number, fields in enumerate(split_rows(lines, name, column_names), 1):
+        if not fields:
             continue
         if not names and (names := column_names(fields) or []):
             continue
         names, place = names or _FIRST, f"{name}:{number}"
-        if len(fields) > len(names):
+        if any(fields[len(names) :]):
             raise InputError(
                 f"{place}: {len(fields)} fields, but only {len(names)} columns are known. Name "
                 "them in a header, with source and target for the two phrases."

@@ -1,8 +1,8 @@
 """Comparing a rule's two sides word by word: their relation, and the features of their text.
 
 Pivoting also finds antonyms, siblings (Monday, Tuesday), inflections, and phrases with a word more
-or less. WordNet makes siblings of many true paraphrases, so its weaker hints count only against sides
-that share few of their translations.
+or less. WordNet makes siblings of many true paraphrases, so its weaker hints count only against
+sides that share few of their translations.
 """
 
 from typing import Any

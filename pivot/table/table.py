@@ -73,7 +73,7 @@ class Entry:
 
 @cache
 def relation_numbers(relations: str | tuple[str, ...]) -> frozenset[int]:
-    names = (relations,) if isinstance(relations, str) else relations
+    names = [name.lower() for name in ((relations,) if isinstance(relations, str) else relations)]
     for name in names:
         if name not in (*RELATIONS, "all"):
             raise InputError(f"Unknown relation {name!r}. Choose {', '.join(RELATIONS)} or all.")

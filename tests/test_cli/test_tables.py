@@ -39,9 +39,9 @@ def test_an_upper_table_decides_the_words_that_it_has_rules_for(tmp_path):
 
 def test_an_arpa_model_changes_the_choice(table, tmp_path):
     for word in ("big", "large"):
-        words = ("it", "is", "a", "an", "room", "enormous", word)
+        words = ("a", "an", word)  # too few to tell English by
         unigrams = "".join(f"-1 {w}\n" for w in words) + "-9 <unk>\n"
-        (tmp_path / "lm").write_text(f"\\data\\\nngram 1=8\n\\1-grams:\n{unigrams}\\end\\\n")
+        (tmp_path / "lm").write_text(f"\\data\\\nngram 1=4\n\\1-grams:\n{unigrams}\\end\\\n")
         result = run(
             "paraphrase", "--table", table.path, "--lm", tmp_path / "lm", "It is an enormous room"
         )

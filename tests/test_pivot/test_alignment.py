@@ -89,10 +89,16 @@ def test_given_links_come_back_on_their_lines(tmp_path):
         ("0-0\n1-0\n", r"links:2: link 1-0 points past the 1 English and 2 foreign words"),
         ("0-0\n0:0\n", r"links:2: '0:0' is not a list of links"),
         ("0-0\n", r"links:2: no links for .*a\.tsv, which has 2 lines"),
-        ("0-0\n0-0\n0-0\n", r"links:3: links past the end"),
+        ("0-0\n0-0\n0-0\n", r"links:3: links for no pair"),
     ],
 )
 def test_a_bad_line_of_links_is_named(tmp_path, text, message):
     (tmp_path / "links").write_text(text)
     with pytest.raises(InputError, match=message):
         read_links(bitext_of(tmp_path, "a b\tx\nc\ty z\n"), [tmp_path / "links"])
+
+
+def test_links_that_have_slipped_onto_a_blank_line_are_refused(tmp_path):
+    (tmp_path / "links").write_text("0-0\n0-0\n\n")
+    with pytest.raises(InputError, match="links:1: links for no pair"):
+        read_links(bitext_of(tmp_path, "\na\tx\nb\ty\n"), [tmp_path / "links"])

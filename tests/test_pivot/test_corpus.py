@@ -11,7 +11,7 @@ from grammar import InputError
 from grammar.text.tokens import split_english
 from pivot.corpus.bitext import Reading, read_bitext
 from pivot.corpus.readers import Corpus
-from pivot.corpus.selection import read_exclusions
+from pivot.corpus.selection import read_exclusions, sentence_key
 from pivot.corpus.vocabulary import Vocabulary
 
 CLEAN = "I don't know.\tJe ne sais pas.\nThe man\u2028left.\tL'homme\x0cest\rparti.\n"
@@ -89,7 +89,7 @@ def test_skipped_pairs_are_counted_by_reason(tmp_path):
         [Corpus(tmp_path / "a.tsv")], Reading(excluded=read_exclusions([tmp_path / "eval"]))
     )
     assert bitext.summaries[0].skipped == {"empty": 1, "too long": 2, "excluded": 1, "duplicate": 1}
-    assert bitext.pair_at[0].tolist() == [0, -1, -1, -1, 1, 0, -1]
+    assert bitext.pair_at[0].tolist() == [0, -2, -1, -1, 1, 0, -1]
     assert (bitext.texts["line"].to_pylist(), bitext.sentence.tolist()) == ([1, 5], [0, 0])
 
 
@@ -168,3 +168,11 @@ def test_splitting_by_chunks_gives_the_tokeniser_s_words(rows):
     numbered = vocabulary.number(pa.array(sentences))
     found = numbered.joined(pa.array(vocabulary.spellings(), pa.string())).to_pylist()
     assert found == [" ".join(split_english(sentence)) for sentence in sentences]
+
+
+def test_sentences_to_exclude_are_found_however_they_were_saved(tmp_path):
+    (tmp_path / "a.CSV").write_bytes('id;text\r1;"The cafe\u0301, closed"\r2;दिन\r'.encode())
+    (tmp_path / "b.txt").write_text("Yes, he did.\n")
+    keys = read_exclusions([tmp_path])
+    assert {sentence_key(text) for text in ("the café closed.", "दिन", "Yes he did")} <= keys
+    assert keys.isdisjoint({sentence_key("दान"), "yes"})

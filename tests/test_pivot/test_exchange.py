@@ -99,6 +99,9 @@ def test_an_import_is_sorted_across_its_batches(tmp_path, monkeypatch):
         "Can't\tis unable to\t4.5\n",
         "\ufeffMy list\r\n\r\nScore\tParaphrase\tPhrase\r\n4.5\tis unable to\tcan't\t\r\n",
         'phrase,paraphrase,score,note\n"can\'t","is unable to",4.5,"a, b"\n,,,\n',
+        "My list, version 2\nphrase,paraphrase,score\ncan't,is unable to,4.5\t\n",
+        "\tMy list\n\tcan't\tis unable to\t4.5\n",
+        "source|target|score|relation\ncan't|is unable to|4,5|Paraphrase\n",
         "source;target;score\ncan’t;is  unable to;4,5\n",
     ],
 )
@@ -119,7 +122,13 @@ def test_a_written_list_reads_the_same_however_it_was_saved(tmp_path, text):
         (["[X] ||| a [X,1] ||| b ||| x=1"], "rules:1: the two sides have different gaps"),
         (["[X] ||| a ||| b ||| x=1 ||| 0_0"], "rules:1: '0_0' is not a list of links"),
         (["a\tb", "", "c"], "rules:3: no pair here"),
-        (["a\tb\tgood"], "rules:1: 'good' is not a number"),
+        (["a\tb\tgood"], "rules:1: score: 'good' is not a number"),
+        (["a\tb\t1e9"], "rules:1: score: '1e9' is not a number of at most 1,000,000"),
+        (["a\tb\t1\tnoun phrase"], "rules:1: .* the label is not one word"),
+        (["a\tb\rc\td\r"], "rules:1: lines end in a carriage return"),
+        (["a => a, b"], "Solr synonyms cannot be imported"),
+        (["just words"], "rules:1: no columns here"),
+        (["[X] ||| a [X,3] ||| b [X,3] ||| x=1"], "rules:1: a rule may have two gaps"),
         (["a\tb\t1\tNP\tmore"], "rules:1: 5 fields"),
         (["source\ttarget\trelation", "a\tb\tcousin"], "rules:2: the relation must be"),
         (["source\ttarget\tpos", "a\tb c\tNN"], "rules:2: pos must have one known item"),
@@ -166,10 +175,11 @@ def test_filters(tmp_path, monkeypatch, filters, scores):
 
 
 def test_solr_synonyms_are_plain_text_without_antonyms_or_gaps(tmp_path):
-    table = imported(tmp_path, [*LIST, "can't\twell-known, a => b\t1"])
+    table = imported(tmp_path, [*LIST, "can't\twell-known, a => b\t1", "gonna\t$5 or 5%"])
     assert list(export_lines(table, "solr")) == [
         "big => big, large, huge, of great size",
         "can't => can't, well-known\\, a = > b",
+        "gonna => gonna, $5 or 5%",
     ]
 
 
@@ -191,6 +201,12 @@ def test_no_exported_cell_is_a_formula_and_no_word_a_separator(odd):
     [
         (["Title", "a\tb", "", "1\t2"], [("", ""), ("a", "b"), ("", ""), ("1", "2")]),
         (["3.5\t[NP]\t1\tb\t3.0,4.0"], [("1", "b")]),
+        (["a\tb", "c\t"], [("a", "b"), ("c", "")]),
+        (["a,b", "c,d", "e,f\tg"], [("a", "b"), ("c", "d"), ("e", "f\tg")]),
+        (
+            ["Ratings, May", "id,phrase,paraphrase", "1,a,b"],
+            [("", ""), ("phrase", "paraphrase"), ("a", "b")],
+        ),
         (["4.5\ta\tb\t2"], [("a", "b")]),
         (["id,Paraphrase,Phrase", 'x,"b, c",a'], [("Phrase", "Paraphrase"), ("a", "b, c")]),
     ],

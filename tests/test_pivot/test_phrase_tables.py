@@ -90,6 +90,7 @@ def test_unnamed_probabilities_can_be_pointed_out(tmp_path):
     [
         ("f ||| e", "not a line of a Moses phrase table"),
         ("f ||| e ||| 0.5 0.5", "not a line of a Moses phrase table"),
+        ("f ||| e ||| 0.6 0.2 0.2 0.2 0.2 0.6", "not a line of a Moses phrase table"),
         ("f ||| e ||| -1 0.5 -2 0.5", "not a line of a Moses phrase table"),
         ("f ||| e ||| 0.5 x 0.5 0.5", "'x' is not a number"),
         ("f ||| e ||| 0.5 0.5 0.5 0.5 ||| 0-1", "a link points past its phrase"),
