@@ -18,7 +18,7 @@ from grammar.files import read_lines
 from pivot import Entry, Table
 from pivot.rules.features import FEATURES, RELATIONS, WEIGHTS
 
-RIDGE = 30.0  # on standardised features
+RIDGE = 150.0  # on standardised features
 # The ratings say nothing of these: they have no gaps and no equal sides, and go both ways alike.
 UNFITTED = {"identity", "reordering", "length_change", "character_change", "paraphrase", "same"}
 # Nor can they show how often a rule with little evidence is junk, as PPDB had found every pair.

@@ -16,7 +16,7 @@ from grammar.storage import default_model
 if TYPE_CHECKING:
     from pivot import Entry, Example
 
-_FIELDS = ("phrase", "paraphrase", "label", "score", "relation", "features", "pivots")
+_FIELDS = ("phrase", "paraphrase", "label", "score", "features", "pivots")
 
 
 def _examples(entries: list["Entry"]) -> list[list["Example"]]:
@@ -76,6 +76,7 @@ def lookup(
     else:
         for entry, own in zip(entries, lines, strict=True):
             record = {name: getattr(entry, name) for name in _FIELDS}
+            record |= {"relation": entry.relation} if relation else {}
             record |= {"examples": list(map(asdict, own))} if examples else {}
             click.echo(json_line(record), nl=False)
 

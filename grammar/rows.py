@@ -22,12 +22,16 @@ def unquoted(field: str) -> str:
 
 
 def whole_lines(lines: Iterable[str], name: str) -> Iterator[str]:
-    """Pass on lines of a format in which a carriage return can only be a line end."""
-    for number, line in enumerate(lines, 1):
+    """For formats whose text holds no carriage return: it ends lines if no newline does."""
+    rest = iter(lines)
+    opening = list(islice(rest, 2))
+    for number, line in enumerate(
+        chain(opening[0].split("\r") if len(opening) == 1 else opening, rest), 1
+    ):
         if "\r" in line:
             raise InputError(
-                f"{name}:{number}: lines end in a carriage return alone. Save the file with Unix "
-                "or Windows line ends."
+                f"{name}:{number}: a carriage return within this line. Remove it, or end all lines "
+                "alike."
             )
         yield line
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from grammar.errors import InputError
 from grammar.files import read_lines
+from grammar.rows import whole_lines
 from pivot.corpus.bitext import EMPTY, LONGEST_PAIR, Bitext
 from pivot.corpus.ragged import Ragged, RaggedBuilder
 from pivot.table.symbols import parse_links
@@ -33,7 +34,8 @@ def read_links(bitext: Bitext, files: Sequence[Path]) -> Ragged:
     lengths = np.diff(bitext.english.starts)[bitext.sentence], np.diff(bitext.foreign.starts)
     sizes, rows, done = np.stack(lengths, 1).tolist(), RaggedBuilder(), 0
     for path, pairs, corpus in zip(files, bitext.pair_at, bitext.summaries, strict=True):
-        for number, (line, pair) in enumerate(zip_longest(read_lines(path), pairs.tolist()), 1):
+        lines = whole_lines(read_lines(path), str(path))
+        for number, (line, pair) in enumerate(zip_longest(lines, pairs.tolist()), 1):
             if pair >= 0 if line is None else pair in (None, EMPTY) and line.strip():
                 fault = "no links for" if line is None else "links for no pair of"
                 raise InputError(

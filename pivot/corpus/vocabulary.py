@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import count
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +20,7 @@ class Vocabulary:
     def __init__(self, split: Callable[[str], list[str]]) -> None:
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self._chunk = lru_cache(maxsize=1_000_000)(
-            lambda chunk: tuple(map(self._numbers.__getitem__, split(chunk)))
+            lambda chunk: tuple(map(self._numbers.__getitem__, split(normalize("NFC", chunk))))
         )
 
     def number(self, sentences: pa.Array) -> Ragged:

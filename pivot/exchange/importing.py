@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from grammar.errors import InputError
 from grammar.files import PathName, read_lines
 from grammar.progress import log
+from grammar.rows import whole_lines
 from grammar.storage import default_model
 from grammar.trees.elementary import INVENTORY
 from pivot.bilingual.places import LONGEST_SIDE
@@ -72,7 +73,7 @@ def _batch(rules: list[dict[str, Any]], knowledge: WordKnowledge) -> pa.RecordBa
 
 
 def _read(path: Path) -> Iterator[dict[str, Any]]:
-    lines = read_lines(path)
+    lines = whole_lines(read_lines(path), str(path))
     opening = list(islice(lines, _LINES_TO_TELL_A_FORMAT))
     first = next((line for line in opening if "\t" in line.strip() or "|||" in line), "")
     if not first and sum(" => " in line for line in opening) > len(opening) / 2:

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grammar.errors import InputError
-from grammar.rows import whole_lines
 from pivot.exchange import bars
 from pivot.rules.features import FEATURES, RELATIONS
 from pivot.table.symbols import parse_links
@@ -59,7 +58,7 @@ def _rule(line: str, place: str) -> dict[str, Any]:
 def read_ppdb(lines: Iterable[str], name: str) -> Iterator[dict[str, Any]]:
     """Lines with no `|||` above the first rule are titles."""
     begun = False
-    for number, line in enumerate(whole_lines(lines, name), 1):
+    for number, line in enumerate(lines, 1):
         begun = begun or "|||" in line
         if begun and line.strip():
             yield _rule(line, f"{name}:{number}")

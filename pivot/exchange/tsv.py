@@ -20,6 +20,7 @@ _FIRST = ["source", "target", "score", "label"]
 COLUMNS = [*_FIRST, *(n for n in SCHEMA.names if n not in _FIRST and not n.endswith("_example"))]
 HEADER = "\t".join(COLUMNS)
 _ALIASES = {"phrase": "source", "paraphrase": "target"}
+_VOUCHED_FOR = 4.5  # the score of a pair that someone listed with no numbers
 _BETWEEN_PIVOTS = ";  "  # no pivot holds two spaces
 
 
@@ -68,6 +69,8 @@ def _rule(cells: dict[str, str], exported: bool, place: str) -> dict[str, Any]:
     rule["reordering"] = float(bars.number_gaps(rule["source"], rule["target"], place))
     for name in cells.keys() & {"score", *FEATURE_NAMES}:
         rule[name] = bars.read_number(cells[name].replace(",", "."), f"{place}: {name}")
+    if cells.keys().isdisjoint({"score", *FEATURE_NAMES}):
+        rule["score"] = _VOUCHED_FOR
     rule["label"] = cells.get("label", "ANY").strip("[]").upper()
     if not (bars.is_label(f"[{rule['label']}]") and rule["source"] and rule["target"]):
         raise InputError(f"{place}: a side has no words, or the label is not one word such as NP.")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from grammar.errors import InputError
 from grammar.files import read_lines
+from grammar.rows import whole_lines
 from grammar.text.tokens import fold
 from pivot.planning.ngrams import BEGIN, END, MARKS, UNKNOWN, NgramModel, Order
 
@@ -23,7 +24,7 @@ def _entries(path: Path) -> Iterator[tuple[int, list[str], float, float]]:
     """Line number, words, log10 probability and log10 backoff; shorter n-grams come first."""
     sizes: list[int] | None = None
     order = found = 0
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(whole_lines(read_lines(path), str(path)), 1):
         text = line.strip(" \t")
         if sizes is None or not text:
             sizes = [] if text.lower() == "\\data\\" else sizes

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pivot.table.table import Rule
 
 OUTSIDE = -1
-MIDDLING_SCORE, _PRIOR_SPREAD = 3.8, 3.0
+GOOD_SCORE, _PRIOR_SPREAD = 4.1, 2.5
 Span = tuple[int, int]
 
 
@@ -37,7 +37,7 @@ class Edit:
     @property
     def prior(self) -> float:
         """The rule's score, centred and spread as the SCPN takes it."""
-        return _PRIOR_SPREAD * (self.rule.score - MIDDLING_SCORE)
+        return _PRIOR_SPREAD * (self.rule.score - GOOD_SCORE)
 
     @property
     def replaced(self) -> list[int]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from grammar.trees.derivation import Derivation
 from grammar.words.lexicon import WORD_CLASS, Lexicon
 from grammar.words.vectors import WordVectors
-from pivot.planning.edits import MIDDLING_SCORE, Edit
+from pivot.planning.edits import GOOD_SCORE, Edit
 from pivot.planning.ngrams import NgramModel
 from pivot.rules.features import FEATURE_NAMES
 from pivot.rules.features import FEATURES as RULE_FEATURES
@@ -123,14 +123,14 @@ def _rule_feature(index: int) -> Callable[[Situation], float]:
 def _imported_score(s: Situation) -> float:
     """A rule from elsewhere has no count of pivots, so its own score must speak for it."""
     rule = s.edit.rule
-    return rule.score - MIDDLING_SCORE + 1 if rule.features[_PIVOTS] is None else 0
+    return rule.score - GOOD_SCORE + 1 if rule.features[_PIVOTS] is None else 0
 
 
 FEATURES = (
     Feature("bias", -1.0, lambda s: 1.0),
     # The rule, as the table scored it.
     *(Feature(f.name, 2 * f.weight, _rule_feature(i)) for i, f in _FROM_THE_RULE),
-    Feature("imported_score", 1.0, _imported_score),
+    Feature("imported_score", 2.0, _imported_score),
     Feature("log_support", 0.3, lambda s: math.log(s.support)),
     Feature("rule_context", 0.2, lambda s: min(s.edit.context, 2)),
     Feature("constituent", 0.2, lambda s: s.edit.rule.label.isalpha()),

@@ -24,6 +24,7 @@ from pivot.rules.features import (
 from pivot.rules.pivoting import Pairs
 from pivot.rules.sparse import inner_kernel
 from pivot.rules.words import (
+    DIGITS,
     GAP,
     KIND_OF,
     KINDS,
@@ -66,11 +67,12 @@ def _word_relation(facts: Facts, a: int, b: int, doubtful: bool) -> int:
         alike |= _meet(values, starts, x, KIND_OF, y, SENSES)
     if opposed and (doubtful or not synonyms):
         return _OPPOSED
+    one, two = facts.closed_class[a], facts.closed_class[b]
+    # WordNet knows that 2 is two, but also has million and billion for synonyms.
+    if one and two and not (synonyms and (facts.flags[a] | facts.flags[b]) & DIGITS):
+        return _SIBLINGS if one != two else _SYNONYMS
     if synonyms:
         return _SYNONYMS
-    one, two = facts.closed_class[a], facts.closed_class[b]
-    if one and two:
-        return _SIBLINGS if one != two else _SYNONYMS
     names = bool(facts.flags[a] & facts.flags[b] & NAME)
     cousins = not alike and _meet(values, starts, a, KIND_OF, b, KIND_OF)
     return _SIBLINGS if names + cousins + doubtful >= 2 else 0
@@ -108,23 +110,23 @@ def _compare(
                         continue
                     if _meet(values, starts, a, LEMMAS, b, LEMMAS) if by_lemma else a == b:
                         match[0, i], match[1, j], inflected = j, i, by_lemma
-        # From here on, only the words that have no match on the other side count.
-        reached = 0  # target symbols that the shorter side, read in order, is found among
+        reached = 0  # symbols of the shorter side that are found, in order, in the longer
         short = 0 if n <= m else 1
         for j in range(sizes[1 - short]):
             if reached < sizes[short]:
                 a, b = sides[short, reached], sides[1 - short, j]
                 reached += a == b or _meet(values, starts, a, LEMMAS, b, LEMMAS)
         nested, negations = reached == sizes[short], 0
-        for side in range(2):
+        for side in range(2):  # keep only the words that have no match on the other side
             left[side] = 0
             for k in range(sums.shape[1]):
                 sums[side, k] = 0
             for i in range(sizes[side]):
+                symbol = sides[side, i]
+                negations += bool(flags[symbol] & NEGATOR)
                 if match[side, i] < 0:
-                    sides[side, left[side]] = symbol = sides[side, i]
+                    sides[side, left[side]] = symbol
                     left[side] += 1
-                    negations += bool(flags[symbol] & NEGATOR)
                     for k in range(sums.shape[1]):
                         sums[side, k] += vectors[symbol, k]
         dot = one = two = np.float32(0)

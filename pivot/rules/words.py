@@ -21,7 +21,7 @@ from pivot.table.symbols import gap_number, unescape
 # unhappy); its synsets, the commonest of them, and their opposites; its synsets with those just
 # broader; and what it is a kind of, as a noun.
 LEMMAS, NEGATED, SENSES, USUAL, OPPOSITES, NEAR, KIND_OF = KINDS = range(7)
-GAP, NEGATOR, NAME = 1, 2, 4  # flags
+GAP, NEGATOR, NAME, DIGITS = 1, 2, 4, 8  # flags
 
 _SAME_LEMMA = {
     "an": "a", "these": "this", "those": "that",
@@ -79,6 +79,8 @@ class WordKnowledge:
         usual = sorted({sense for found in by_class for sense in found[:_USUAL_SENSES]})
         closed = closed if numbers else commitments([word])
         lemmas = {word, _SAME_LEMMA.get(word, word), *(lemma for _, lemma in readings)}
+        if word in NEGATORS:
+            lemmas.add(word.removeprefix("n"))  # so that never is ever, negated
         if len(lemmas) == 1 and not (senses or closed or word in self._function_words):
             lemmas = stems
         bases = (
@@ -96,7 +98,7 @@ class WordKnowledge:
             sorted(lexicon.related(usual, "broader").union(senses)),
             sorted(lexicon.related(nouns, "broader")),
         )
-        flags = NEGATOR * (word in NEGATORS) | NAME * lexicon.is_name(word)
+        flags = NEGATOR * (word in NEGATORS) | NAME * lexicon.is_name(word) | DIGITS * bool(numbers)
         return _Word(sets, flags, self._numbers[closed[0]] if closed else 0, len(word))
 
     def facts(self, symbols: Sequence[str]) -> Facts:

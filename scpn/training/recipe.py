@@ -51,7 +51,7 @@ _EXAMPLE_LENGTH = range(4, 31)  # words
 class Recipe:
     parser: Schedule = Schedule(epochs=40, rate=3e-3, patience=6)
     scpn: Schedule = Schedule(epochs=4, rate=2e-3, patience=2)
-    rules: int = 750_000
+    rules: int = 660_000
     sentences_per_source: int = 40_000
     pairs: int = 8_000
 

@@ -68,8 +68,9 @@ def test_parse_formats_keep_lines_in_step():
 def test_build_then_lookup_and_info(corpora, tmp_path):
     built = run("build", *corpora, "-o", tmp_path / "t", "--labels", "none", "--max-length", 1)
     assert built.stdout == ""
-    # Both ways between a and an, two nouns twice, two verbs and three adjectives.
-    assert "14 rules (14 lexical, 0 phrasal, 0 gapped) from 480 pairs" in built.stderr
+    # Both ways between a and an, two nouns twice, two verbs and three adjectives;
+    # and each of the 11 words to itself.
+    assert "25 rules (25 lexical, 0 phrasal, 0 gapped) from 480 pairs" in built.stderr
     assert run("lookup", "doctor", "--table", tmp_path / "t").stdout.split()[::2][:2] == [
         "physician",
         "ANY",

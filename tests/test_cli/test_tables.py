@@ -27,7 +27,7 @@ def test_an_imported_ppdb_drives_paraphrase_with_and_without_gaps(ppdb):
 
 
 def test_an_upper_table_decides_the_words_that_it_has_rules_for(tmp_path):
-    (tmp_path / "terms.tsv").write_text("big\tsubstantial\t4.5\n")
+    (tmp_path / "terms.tsv").write_text("big\tsubstantial\n")
     run("import", tmp_path / "terms.tsv", "-o", tmp_path / "t")
     both = ("--table", tmp_path / "t", "--table", "default")
     outputs = run("paraphrase", *both, "-n", 9, "Perhaps it is a big problem.").stdout.split("\t")

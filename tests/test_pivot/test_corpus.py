@@ -176,3 +176,9 @@ def test_sentences_to_exclude_are_found_however_they_were_saved(tmp_path):
     keys = read_exclusions([tmp_path])
     assert {sentence_key(text) for text in ("the café closed.", "दिन", "Yes he did")} <= keys
     assert keys.isdisjoint({sentence_key("दान"), "yes"})
+
+
+def test_the_parser_is_given_accents_in_one_unicode_form(tmp_path):
+    (tmp_path / "a.tsv").write_text("A cafe\u0301\tx\n", "utf-8")
+    bitext = read_bitext([Corpus(tmp_path / "a.tsv")], Reading())
+    assert bitext.written_sentences().to_pylist() == ["A caf\xe9"]

@@ -102,6 +102,7 @@ def test_an_import_is_sorted_across_its_batches(tmp_path, monkeypatch):
         "My list, version 2\nphrase,paraphrase,score\ncan't,is unable to,4.5\t\n",
         "\tMy list\n\tcan't\tis unable to\t4.5\n",
         "source|target|score|relation\ncan't|is unable to|4,5|Paraphrase\n",
+        "phrase\tparaphrase\tscore\rcan't\tis unable to\t4.5\r",
         "source;target;score\ncan’t;is  unable to;4,5\n",
     ],
 )
@@ -125,7 +126,7 @@ def test_a_written_list_reads_the_same_however_it_was_saved(tmp_path, text):
         (["a\tb\tgood"], "rules:1: score: 'good' is not a number"),
         (["a\tb\t1e9"], "rules:1: score: '1e9' is not a number of at most 1,000,000"),
         (["a\tb\t1\tnoun phrase"], "rules:1: .* the label is not one word"),
-        (["a\tb\rc\td\r"], "rules:1: lines end in a carriage return"),
+        (["a\tb", "c\rd\te"], "rules:2: a carriage return within this line"),
         (["a => a, b"], "Solr synonyms cannot be imported"),
         (["just words"], "rules:1: no columns here"),
         (["[X] ||| a [X,3] ||| b [X,3] ||| x=1"], "rules:1: a rule may have two gaps"),
