@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from pivot.bilingual.extraction import extract_rules
 from pivot.bilingual.grammar import Grammar
 from pivot.bilingual.monolingual import monolingual_corpus
 from pivot.bilingual.places import LONGEST_SIDE, aligned_corpus
-from pivot.bilingual.sides import SideReader
+from pivot.bilingual.sides import SideReader, symbols_of
 from pivot.corpus.bitext import Bitext, CorpusSummary, Reading, english_comes_second, read_bitext
 from pivot.corpus.parses import pack_trees, parse_sentences, unpack_trees
 from pivot.corpus.readers import Corpus, CorpusName
@@ -25,7 +26,7 @@ from pivot.corpus.selection import read_exclusions
 from pivot.exchange.phrase_tables import read_phrase_tables
 from pivot.exchange.translations import is_phrase_table
 from pivot.rules.scoring import scored_rules
-from pivot.rules.words import WordKnowledge
+from pivot.rules.words import Facts, WordKnowledge
 from pivot.table.database import scratch_database
 from pivot.table.format import FORMAT, write_rules
 from pivot.table.sentences import write_sentences
@@ -82,16 +83,20 @@ def corpus_grammar(bitext: Bitext, folder: Path, settings: BuildSettings) -> Gra
         return count_grammar(database, batches, reader, settings.min_evidence, threads)
 
 
+def _facts(symbols: Sequence[str], is_english: bool, settings: BuildSettings) -> Facts:
+    return WordKnowledge(settings.model if is_english else None).facts(symbols)
+
+
 def _write_pivoted(
     grammar: Grammar,
+    facts: Facts,
     corpora: Sequence[CorpusSummary],
     folder: Path,
     settings: BuildSettings,
     labels: str,
 ) -> None:
     log.info("pivoting %s phrases", f"{grammar.inventory.phrases.rows:,}")
-    knowledge = WordKnowledge(settings.model if grammar.is_english else None)
-    rules = scored_rules(grammar, knowledge, settings.min_evidence, settings.threads)
+    rules = scored_rules(grammar, facts, settings.min_evidence, settings.threads)
     recorded = ("tokenized", "max_length", "monolingual", "sample", "min_evidence")
     FORMAT.write(
         folder,
@@ -106,9 +111,14 @@ def _write_pivoted(
 
 def write_table(bitext: Bitext, folder: Path, settings: BuildSettings) -> None:
     """Build a table in an empty folder; its manifest comes last."""
-    write_sentences(folder, bitext.texts)
-    grammar = corpus_grammar(bitext, folder, settings)
-    _write_pivoted(grammar, bitext.summaries, folder, settings, settings.labels)
+    with ThreadPoolExecutor(1) as pool:  # small jobs, to fill the gaps between parallel stages
+        written = pool.submit(write_sentences, folder, bitext.texts)
+        facts = pool.submit(_facts, symbols_of(bitext.words), bitext.is_english, settings)
+        if settings.threads == 1:
+            facts.result()
+        grammar = corpus_grammar(bitext, folder, settings)
+        written.result()
+    _write_pivoted(grammar, facts.result(), bitext.summaries, folder, settings, settings.labels)
 
 
 def _check_corpora(corpora: Sequence[Corpus], settings: BuildSettings) -> None:
@@ -179,11 +189,12 @@ def build_table(
         _check_corpora(named, settings)
     with FORMAT.replacing(Path(output)) as draft:
         if tables:
-            read = read_phrase_tables(
+            grammar, summaries = read_phrase_tables(
                 tables, draft, max_length, labels != "none", side, probabilities
             )
-            given = set(read[0].label_names.values()) != {"ANY"}
-            _write_pivoted(*read, draft, settings, "given" if given else "none")
+            facts = _facts(grammar.symbols, grammar.is_english, settings)
+            kind = "none" if set(grammar.label_names.values()) == {"ANY"} else "given"
+            _write_pivoted(grammar, facts, summaries, draft, settings, kind)
         else:
             keys = read_exclusions(excluded)
             reading = Reading(tokenized, keys, sample, monolingual, english=labels == "syntax")

@@ -19,7 +19,7 @@ from pivot.alignment.hmm import (
 )
 from pivot.corpus.ragged import Ragged, offsets
 
-_MODEL1_ROUNDS, _HMM_ROUNDS = 3, 3
+_MANY_PAIRS = 100_000  # from here, a third round of each model gains nothing
 _BEAM = 1e-3
 _THRESHOLD = 0.5  # on the mean of the two directions' posteriors
 _FLOOR = 1e-9
@@ -183,7 +183,7 @@ def align_words(
         np.ones((2, words), np.float32),
         np.zeros((2, longest + 1, longest + 1, longest), np.float32),
     )
-    threads = min(threads, _MOST_THREADS)
+    threads, rounds = min(threads, _MOST_THREADS), 2 if len(n) >= _MANY_PAIRS else 3
 
     def expect(thread: int, use_hmm: bool) -> _Expected:
         shapes = (len(cells.english), (2, words), (2, 2 * FARTHEST + 1))
@@ -193,8 +193,8 @@ def align_words(
         return counts
 
     with ThreadPoolExecutor(threads) as pool:
-        for turn in track(range(_MODEL1_ROUNDS + _HMM_ROUNDS + 1), task):
-            total, *rest = pool.map(expect, range(threads), [turn >= _MODEL1_ROUNDS] * threads)
+        for turn in track(range(2 * rounds + 1), task):  # the last only marks the links
+            total, *rest = pool.map(expect, range(threads), [turn >= rounds] * threads)
             for counts in rest:
                 for summed, part in zip(total, counts, strict=True):
                     summed += part

@@ -23,20 +23,22 @@ CREATE TABLE occurrences (phrase BIGINT, via BIGINT, place BIGINT, shape INTEGER
 _COUNTED = """
 CREATE TABLE counted AS
 SELECT phrase, via, label, swapped, count(*)::INTEGER AS seen, count_if(plain)::INTEGER AS plain,
-    min(place) AS place
+    min(place) AS place, max(place) AS last_place
 FROM occurrences GROUP BY ALL
 """
-# A side is kept, with all its entries, if it shares a pivot with another.
-_ENTRIES = """
+# A side is kept, with all its entries, if it shares a pivot with another. A pivot from one sentence
+# pair does not count: its sides differ only by unlinked words at their edges.
+_ENTRIES = f"""
 CREATE TABLE entries AS
 WITH pivots AS (
-    SELECT via, label, sum(seen)::BIGINT AS pivot_total FROM counted WHERE label != 0
-    GROUP BY ALL HAVING count(*) > 1
+    SELECT via, label, sum(seen)::BIGINT AS pivot_total,
+        min(place) >> {PAIR_SHIFT} != max(last_place) >> {PAIR_SHIFT} AS shared
+    FROM counted WHERE label != 0 GROUP BY ALL HAVING count(*) > 1
 ), joined AS MATERIALIZED (
     FROM counted LEFT JOIN pivots USING (via, label)
 ), sides AS (
     SELECT phrase, label, sum(seen)::BIGINT AS side_total FROM joined
-    GROUP BY ALL HAVING count(pivot_total) > 0 AND side_total >= $evidence
+    GROUP BY ALL HAVING bool_or(shared) AND side_total >= $evidence
 )
 SELECT phrase, via, label, swapped, seen, place, (seen / side_total)::FLOAT AS given_side,
     (seen / coalesce(pivot_total, seen))::FLOAT AS given_pivot, side_total::INTEGER AS side_total
@@ -79,7 +81,9 @@ def _typical_places(database: DuckDBPyConnection, found: Inventory) -> NDArray[n
     return np.asarray(database.sql(_TYPICAL_PLACES).fetchnumpy()["place"])
 
 
-def _inventory(database: DuckDBPyConnection, reader: SideReader, evidence: int) -> Inventory:
+def _inventory(
+    database: DuckDBPyConnection, reader: SideReader, evidence: int, threads: int
+) -> Inventory:
     database.execute(_COUNTED)
     database.execute(_ENTRIES, {"evidence": evidence})
     database.execute(_PHRASES)
@@ -89,7 +93,7 @@ def _inventory(database: DuckDBPyConnection, reader: SideReader, evidence: int) 
     keys, places = (
         database.sql("SELECT phrase, place FROM phrases ORDER BY 1").fetchnumpy().values()
     )
-    return take_inventory(reader.symbols, keys, reader.phrases(places), entries, plain)
+    return take_inventory(reader.symbols, keys, reader.phrases(places), entries, plain, threads)
 
 
 def count_grammar(
@@ -104,7 +108,7 @@ def count_grammar(
     for batch in batches:
         database.from_arrow(batch).insert_into("occurrences")
     log.info("counting translations")
-    found = _inventory(database, reader, evidence)
+    found = _inventory(database, reader, evidence, threads)
     syntax = reader.syntax(_typical_places(database, found)) if reader.is_labelled else None
     numbers = np.arange(len(found.phrase_keys), dtype=np.int32)
     database.register(

@@ -5,6 +5,7 @@ a side, or a phrase, is translated by a pivot.
 """
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -85,6 +86,7 @@ def take_inventory(
     phrases: Ragged,
     entries: Columns,
     plain: Columns | None,
+    threads: int = 1,
 ) -> Inventory:
     """Number and sort what was counted by key.
 
@@ -92,19 +94,21 @@ def take_inventory(
     `plain`, have the columns phrase, via (the pivot's key), swapped, seen, given_side and
     given_pivot; `entries` also has label and place.
     """
-    texts = phrases.joined(pa.array(symbols, pa.string()))
-    order = pc.sort_indices(texts).to_numpy().astype(np.int64)
-    number = np.argsort(order)
-    phrase, label = number[_ranks(entries["phrase"])], entries["label"].astype(np.int64)
-    sides, side = np.unique(phrase << 32 | label, return_inverse=True)
-    pivot = _ranks(entries["via"])
-    if plain is not None:
-        pivot = _ranks(pivot << 32 | label)
-    labelled, entry_order = _translations(side, len(sides), pivot, entries)
-    unlabelled = labelled
-    if plain is not None:
-        rows = number[_ranks(plain["phrase"])]
-        unlabelled, _ = _translations(rows, len(keys), _ranks(plain["via"]), plain)
+    label = entries["label"].astype(np.int64)
+
+    def plain_translations(columns: Columns) -> Translations:
+        rows = number[_ranks(columns["phrase"])]
+        return _translations(rows, len(keys), _ranks(columns["via"]), columns)[0]
+
+    with ThreadPoolExecutor(threads) as pool:
+        pivots, by_key = (pool.submit(_ranks, entries[name]) for name in ("via", "phrase"))
+        texts = phrases.joined(pa.array(symbols, pa.string()))
+        order = pc.sort_indices(texts).to_numpy().astype(np.int64)
+        number = np.argsort(order)
+        unlabelled = None if plain is None else pool.submit(plain_translations, plain)
+        sides, side = np.unique(number[by_key.result()] << 32 | label, return_inverse=True)
+        pivot = pivots.result() if plain is None else _ranks(pivots.result() << 32 | label)
+        labelled, entry_order = _translations(side, len(sides), pivot, entries)
     return Inventory(
         phrases.take(order),
         texts.take(order),
@@ -112,6 +116,6 @@ def take_inventory(
         (sides >> 32).astype(np.int32),
         sides.astype(np.int32),
         labelled,
-        unlabelled,
+        unlabelled.result() if unlabelled else labelled,
         entries["place"][entry_order],
     )

@@ -104,6 +104,10 @@ def _linked_words(corpus: AlignedCorpus, foreign_words: int) -> NDArray[np.int32
     return found
 
 
+def symbols_of(words: Sequence[str]) -> list[str]:
+    return _GAPS + [escape(word) for word in words]
+
+
 def _rows(padded: NDArray[np.int32]) -> Ragged:
     present = padded >= 0
     return Ragged(padded[present], offsets(present.sum(1)))
@@ -120,8 +124,8 @@ class SideReader:
     ) -> None:
         self.corpus, self.parses, self._threads = corpus, parses, threads
         self.is_labelled, self.is_english = len(parses.pos) > 0, bitext.is_english
-        self.symbols = _GAPS + [escape(word) for word in bitext.words]
-        self._foreign = pa.array(_GAPS + [escape(word) for word in bitext.foreign_words])
+        self.symbols = symbols_of(bitext.words)
+        self._foreign = pa.array(symbols_of(bitext.foreign_words))
         self._languages = pa.array(bitext.languages)
         self._supertags = pa.array(supertags, pa.string())
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from grammar.text.tokens import fold
+from grammar.text.tokens import fold, split_english
 from pivot.corpus.ragged import Ragged, ragged
 
 
@@ -18,6 +18,7 @@ class Vocabulary:
     """Arrow cuts sentences into chunks at spaces, and `split` sees each distinct chunk once."""
 
     def __init__(self, split: Callable[[str], list[str]]) -> None:
+        self._split = split
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self._chunk = lru_cache(maxsize=1_000_000)(
             lambda chunk: tuple(map(self._numbers.__getitem__, split(normalize("NFC", chunk))))
@@ -25,8 +26,9 @@ class Vocabulary:
 
     def number(self, sentences: pa.Array) -> Ragged:
         # English tokens depend on what follows these two marks (Mr. Smith), so they end no chunk.
-        whole = pc.replace_substring_regex(sentences, r"([./])\s+", "\\1\n")
-        chunks = pc.split_pattern(whole, " ")
+        if self._split is split_english:
+            sentences = pc.replace_substring_regex(sentences, r"([./])\s+", "\\1\n")
+        chunks = pc.split_pattern(sentences, " ")
         distinct = chunks.flatten().dictionary_encode()
         split = ragged(map(self._chunk, distinct.dictionary.to_pylist()))
         tokens, starts = split.take(distinct.indices.to_numpy())

@@ -22,7 +22,7 @@ from pivot.rules.lexical import log_lexical_weights, word_model
 from pivot.rules.pivoting import Pairs, Shared, make_offers, propose, rescaled, share
 from pivot.rules.relations import compare_sides
 from pivot.rules.sparse import Rows, dot_products
-from pivot.rules.words import WordKnowledge
+from pivot.rules.words import Facts
 from pivot.table.format import rule_batch
 
 PARAPHRASES_PER_SIDE, OTHERS_PER_SIDE = 20, 10  # the others have some other relation
@@ -68,17 +68,14 @@ def _best_rows(
 
 
 class _Pivoter:
-    def __init__(
-        self, grammar: Grammar, knowledge: WordKnowledge, evidence: int, threads: int
-    ) -> None:
+    def __init__(self, grammar: Grammar, facts: Facts, evidence: int, threads: int) -> None:
         self._grammar, self._found, self._evidence = grammar, grammar.inventory, evidence
         found, (symbols, starts) = self._found, self._found.phrases
         self._proposing = rescaled(found.labelled)
         with ThreadPoolExecutor(threads) as pool:
-            facts = pool.submit(knowledge.facts, grammar.symbols)
             offers = pool.submit(make_offers, self._proposing, found.entry_places)
             words = pool.submit(word_model, grammar.word_links, grammar.unlinked, grammar.gaps)
-        self._facts, self._offers, self._words = facts.result(), offers.result(), words.result()
+        self._facts, self._offers, self._words = facts, offers.result(), words.result()
         self._contexts = {name: Rows.of(rows) for name, rows in grammar.contexts.items()}
         is_gap = symbols < grammar.gaps
         edges = is_gap[starts[:-1]] + 2 * is_gap[starts[1:] - 1]
@@ -173,7 +170,7 @@ class _Pivoter:
 
 
 def scored_rules(
-    grammar: Grammar, knowledge: WordKnowledge, evidence: int, threads: int
+    grammar: Grammar, facts: Facts, evidence: int, threads: int
 ) -> Iterator[pa.RecordBatch]:
     """Yield the rules that have this much `evidence`, by source and then best first."""
     phrase = grammar.inventory.side_phrase
@@ -181,4 +178,4 @@ def scored_rules(
         return
     cuts = np.unique([*phrase.searchsorted(phrase[::_SIDES_AT_ONCE]), len(phrase)]).tolist()
     runs = track(list(pairwise(cuts)), "pivoting")
-    yield from in_order(_Pivoter(grammar, knowledge, evidence, threads).rules, runs, threads)
+    yield from in_order(_Pivoter(grammar, facts, evidence, threads).rules, runs, threads)

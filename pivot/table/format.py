@@ -29,7 +29,7 @@ SCHEMA = pa.schema(
         ("original", pa.string()),
     ]
 )
-_VARIED = ("target", "pivots", "source_example", "target_example", "original")
+_VARIED = ("source", "target", "pivots", "source_example", "target_example", "original")
 
 
 def rule_batch(**columns: Any) -> pa.RecordBatch:
@@ -80,6 +80,7 @@ def write_rules(
             compression="zstd",
             compression_level=1 if indexed else 19,
             use_dictionary=[name for name in SCHEMA.names if name not in _VARIED],
+            write_batch_size=65_536,
             write_statistics=["source"],
         )
         stack.enter_context(out)

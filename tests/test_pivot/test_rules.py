@@ -5,7 +5,7 @@ import random
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import accumulate, combinations
+from itertools import combinations
 
 import duckdb
 import numpy as np
@@ -47,7 +47,9 @@ def table_rows(bitext, corpus, parses, supertags):
     with duckdb.connect() as database:
         reader = SideReader(bitext, corpus, parses, supertags, threads=1)
         grammar = count_grammar(database, extract_rules(corpus, parses, LONGEST, 1), reader, 1, 1)
-    batches = scoring.scored_rules(grammar, WordKnowledge(None), evidence=1, threads=1)
+    batches = scoring.scored_rules(
+        grammar, WordKnowledge(None).facts(grammar.symbols), evidence=1, threads=1
+    )
     return [row for batch in batches for row in batch.to_pylist()]
 
 
@@ -158,10 +160,20 @@ def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
     plain = pivot_sums(("", *rule[3:]) for rule in {rule[:2]: rule for rule in rules}.values())
     found = table_rows(*prepared(tmp_path, rows, labelled))
     assert len(found) > 20
+    met = defaultdict(list)
+    for pair, _, label, english, pivot, swapped in rules:
+        met[label, pivot].append((pair, (label, written(english, False)), swapped))
+    kept = {
+        side
+        for own in met.values()
+        if len({pair for pair, *_ in own}) > 1 and len({seen[1:] for seen in own}) > 1
+        for _, side, _ in own
+    }
     expected = {
         (label, source, target)
         for (label, source, target), own in terms.items()
         if source != target
+        and {(label, source), (label, renumbered(target))} <= kept
         and not is_idle(source, target)
         and (sum(t[3] for t in own) > 1 or own[0][0] >= pivoting.LEAST_IF_SEEN_ONCE)
     }
@@ -175,8 +187,7 @@ def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
             *terms[row["label"], source, target], strict=True
         )
         there, back = (sum(term[at] for term in plain["", source, target]) for at in (0, 1))
-        renumbered = " ".join(regex.sub(r",\d]", f",{n}]", s) for n, s in numbered(target))
-        stays = [sum(term[0] for term in plain["", s, s]) for s in (source, renumbered)]
+        stays = [sum(term[0] for term in plain["", s, s]) for s in (source, renumbered(target))]
         values = {
             "log_forward": sum(forward),
             "log_backward": sum(backward),
@@ -184,7 +195,7 @@ def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
             "log_backward_unlabelled": back,
             "log_overlap": math.sqrt(there * back / math.prod(stays)),
             "log_label_share": math.prod(
-                seen[row["label"], s] / anyhow[s] for s in (source, renumbered)
+                seen[row["label"], s] / anyhow[s] for s in (source, renumbered(target))
             ),
             "log_pivots": len(languages),
             "log_languages": len(set(languages)),
@@ -196,9 +207,10 @@ def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
         assert row["length_change"] == len(target.split()) - len(source.split())
 
 
-def numbered(side):
-    """Each symbol, with the number of gaps up to it."""
-    return zip(accumulate(symbol.count("[") for symbol in side.split()), side.split(), strict=True)
+def renumbered(side):
+    """With its gaps numbered from the left, as a source has them."""
+    numbers = iter("12")
+    return regex.sub(r"\d(?=\])", lambda _: next(numbers), side)
 
 
 @pytest.fixture(autouse=True)
