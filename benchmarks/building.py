@@ -10,6 +10,7 @@ import random
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -26,7 +27,7 @@ from benchmarks.links import (
 )
 from pivot import Table
 
-PHRASES = 50_000
+PHRASES, TURNS = 50_000, 2
 
 
 def report(name: str, cost: Cost, peer: Cost) -> None:
@@ -41,15 +42,24 @@ def build(files: tuple[Path, Path], name: str, threads: int, *options: object) -
     return run([*PARAPIVOT, *command, "--device", "cpu", *options], threads)
 
 
-def both_ways(files: tuple[Path, Path], name: str, peer: Cost, *options: object) -> None:
-    one, two = (build(files, f"{name}.{threads}", threads, *options) for threads in (1, 2))
-    rules = [
-        files[0].with_name(f"{name}.{n}").joinpath("rules.parquet").read_bytes() for n in (1, 2)
-    ]
-    shutil.rmtree(files[0].with_name(f"{name}.2"))
-    report(f"build, {name}", one, peer)
-    same = "the same table" if rules[0] == rules[1] else "ANOTHER TABLE"
-    print(f"  two threads: {one.wall / two.wall:.2f} x as fast, {same}, {two.gigabytes:.1f} GB")
+def both_ways(name: str, peer: Cost, job: Callable[[int], Cost]) -> None:
+    """The quickest of a few turns on each number of threads, since other work only adds time."""
+    turns = [(job(1), job(2)) for _ in range(TURNS)]
+    one, two = (min(costs, key=lambda cost: cost.wall) for costs in zip(*turns, strict=True))
+    report(name, one, peer)
+    busy = f"{two.cpu / two.wall:.2f} cores busy, {two.gigabytes:.1f} GB"
+    each = ", ".join(f"{a.wall / b.wall:.2f}" for a, b in turns)
+    print(
+        f"  two threads: {one.wall / two.wall:.2f} x as fast (by turn: {each}); {busy}", flush=True
+    )
+
+
+def compare_builds(files: tuple[Path, Path], name: str, peer: Cost, *options: object) -> None:
+    both_ways(f"build, {name}", peer, lambda n: build(files, f"{name}.{n}", n, *options))
+    one, two = (files[0].with_name(f"{name}.{threads}") for threads in (1, 2))
+    same = (one / "rules.parquet").read_bytes() == (two / "rules.parquet").read_bytes()
+    print(f"  {'the same table' if same else 'ANOTHER TABLE'}, {len(Table.open(one)):,} rules")
+    shutil.rmtree(two)
 
 
 def time_lookups(name: str, table: Path | str, text: list[str]) -> None:
@@ -81,17 +91,15 @@ def measure(data: Path, folder: Path) -> None:
     found, peer = align_eflomal(files, len(test))
     rates = ", ".join(f"{error_rate(links, *gold):.1f} by {way}" for way, links in found.items())
     print(f"eflomal: {peer.cpu:.0f} CPU s; AER {rates}", flush=True)
-    links, cost = align_ours(files, len(test))
-    report(f"align, AER {error_rate(links, *gold):.1f}", cost, peer)
-    two = run([*PARAPIVOT, "align", "--tokenized", "--threads", 2, "--pair", *files], 2)
-    print(f"  two threads: {cost.wall / two.wall:.2f} x as fast")
-    both_ways(files, "unlabelled", peer, "--labels", "none")
-    shutil.rmtree(folder / "cache", ignore_errors=True)
-    report(
-        "build, parsing on two threads", build(files, "warm", 2, "--cache", folder / "cache"), peer
-    )
+    print(f"align: AER {error_rate(align_ours(files, len(test))[0], *gold):.1f}")
+    align = [*PARAPIVOT, "align", "--tokenized", "--pair", *files, "--threads"]
+    both_ways("align", peer, lambda threads: run([*align, threads], threads))
+    compare_builds(files, "unlabelled", peer, "--labels", "none")
+    cache = ("--cache", folder / "cache")
+    if not cache[1].exists():
+        report("build, parsing on two threads", build(files, "warm", 2, *cache), peer)
     shutil.rmtree(folder / "warm")
-    both_ways(files, "labelled", peer, "--cache", folder / "cache")
+    compare_builds(files, "labelled", peer, *cache)
     text = [word for english, _ in corpus for word in english.split()]
     for name in ("unlabelled", "labelled"):
         time_lookups(name, folder / f"{name}.1", text)
@@ -101,7 +109,7 @@ def measure(data: Path, folder: Path) -> None:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path)
-    options.add_argument("--keep", type=Path, help="leave the tables in this folder")
+    options.add_argument("--keep", type=Path, help="keep the tables and parses in this folder")
     args = options.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep or Path(scratch)

@@ -85,7 +85,7 @@ def fold(word: str) -> str:
 
 
 @lru_cache(maxsize=200_000)
-def _pieces(word: str) -> tuple[str, ...]:
+def split_clitics(word: str) -> tuple[str, ...]:
     clitics: list[str] = []
     while len(clitics) < 3 and (clitic := _CLITIC.search(word)):
         clitics.insert(0, clitic[0])
@@ -106,7 +106,7 @@ def tokenize(text: str) -> list[Token]:
             match = None if plain else _TOKEN.match(text, start)
             found = match[0][: end - start] if match else rest
             literal = bool(match and match["literal"])
-            for piece in _pieces(found) if not match or match["word"] else (found,):
+            for piece in split_clitics(found) if not match or match["word"] else (found,):
                 tokens.append(Token(piece, start, start + len(piece), literal))
                 start += len(piece)
     return tokens

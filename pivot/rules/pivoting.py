@@ -18,7 +18,7 @@ from pivot.rules.sparse import seek
 SIDES_PER_PIVOT = 20
 CANDIDATES_PER_SIDE = 40
 LEAST_PROBABILITY = 1e-4  # in either direction
-LEAST_IF_SEEN_ONCE = 0.03  # p(target | source) of a rule that rests on a single sighting
+LEAST_IF_SEEN_ONCE = 0.045, 1e-3  # forward and backward, for a rule with a single sighting
 PIVOTS_SHOWN = 3
 
 
@@ -109,8 +109,10 @@ def propose(
                 sums[row, 2] += min(translations.seen[entry], offers.seen[offer])
         for row in range(met):
             slot[targets[row]] = 0
-            least = LEAST_PROBABILITY if sums[row, 2] > 1 else LEAST_IF_SEEN_ONCE
-            if sums[row, 0] < least or sums[row, 1] < LEAST_PROBABILITY:
+            floors = (
+                (LEAST_PROBABILITY, LEAST_PROBABILITY) if sums[row, 2] > 1 else LEAST_IF_SEEN_ONCE
+            )
+            if sums[row, 0] < floors[0] or sums[row, 1] < floors[1]:
                 sums[row, 0] = 0
         least, before = 0.0, count
         if met > CANDIDATES_PER_SIDE:

@@ -1,6 +1,6 @@
 """Finding a source's rules without loading the table.
 
-Rules are sorted by source and stored in blocks that never split a source, so two binary searches
+Rules are sorted by source and stored in blocks that never split a source, so binary searches
 find them. The index holds the blocks' searched columns uncompressed, to be memory-mapped. A small
 table can do without one: its Parquet row groups are then unpacked as they are needed.
 """
@@ -24,6 +24,7 @@ from pivot.rules.features import FEATURE_NAMES, RELATIONS
 RULES, INDEX = "rules.parquet", "index.arrow"
 ABSENT = -(1 << 15)  # numbers are stored as hundredths in 16 bits, and this for null
 _ROWS_PER_BLOCK = 50_000
+_SOURCES_PER_FENCE = 32  # one source in so many is kept in a Python list
 _EXAMPLES = ["source_example", "target_example"]
 _SYNTAX = ["pos", "heads", "relations"]
 _LISTED = ["source", "target", "label", "score", "relation"]
@@ -131,6 +132,8 @@ class Block:
 
     def __init__(self, columns: Any, details: Callable[[], Any]) -> None:
         self._sources = Strings.of(columns["source"].values)
+        fences = np.arange(0, len(columns["source"].values), _SOURCES_PER_FENCE)
+        self._fences = columns["source"].values.take(fences).cast(pa.binary()).to_pylist()
         self._ends = _numbers(columns["source"].run_ends)
         self.targets, self.labels = Strings.of(columns["target"]), Strings.of(columns["label"])
         self.scores, self.relations = _numbers(columns["score"]), _numbers(columns["relation"])
@@ -141,12 +144,20 @@ class Block:
         return Details(self._details())
 
     def rows(self, source: bytes) -> range:
+        """Find the stretch of sources that could hold this one, then search its bytes."""
         (data, starts), ends = self._sources, self._ends
-        runs = range(len(ends))
-        at = bisect_left(runs, source, key=lambda i: data[starts[i] : starts[i + 1]].tobytes())
-        if at == len(ends) or data[starts[at] : starts[at + 1]].tobytes() != source:
-            return range(0)
-        return range(ends[at - 1] if at else 0, ends[at])
+        first = (bisect_right(self._fences, source) - 1) * _SOURCES_PER_FENCE
+        last, base = min(first + _SOURCES_PER_FENCE, len(ends)), starts[first]
+        stretch = data[base : starts[last]].tobytes()
+        place = stretch.find(source)
+        while place >= 0:
+            at = bisect_left(starts, base + place, first, last)
+            if at == last:
+                break
+            if starts[at] == base + place and starts[at + 1] - starts[at] == len(source):
+                return range(ends[at - 1] if at else 0, ends[at])
+            place = stretch.find(source, max(place + 1, starts[at] - base))
+        return range(0)
 
 
 class Index:

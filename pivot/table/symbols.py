@@ -3,15 +3,19 @@
 A word that begins with `[` or a backslash gets a backslash before it, so none is taken for a gap.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import regex
 
 from grammar.errors import InputError
 from grammar.text.languages import split_foreign
-from grammar.text.tokens import fold, split_english
+from grammar.text.tokens import fold, split_clitics, split_english
 
 GAP = regex.compile(r"(\[[^\s\[\]]+,[12]\])")
+_SPLITS = (str.split, split_english, split_foreign)
+# Elsewhere the chunks between spaces can be split one by one, and remembered.
+_LOOKS_AHEAD = regex.compile(r"\w[./]\s")
 _LINKS = regex.compile(r"\s*(?:[0-9]{1,6}-[0-9]{1,6}(?:\s+|$))*+")
 
 
@@ -39,17 +43,19 @@ def split_symbols(phrase: str, split: Callable[[str], list[str]]) -> list[str]:
     return symbols
 
 
-def spellings(phrase: str) -> Iterator[str]:
+@lru_cache(maxsize=100_000)
+def _chunk_spellings(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii() and chunk.isalpha():  # most are, and this is far quicker
+        return chunk.lower(), " ".join(split_clitics(chunk)).lower(), chunk.lower()
+    return tuple(" ".join(split_symbols(chunk, split)) for split in _SPLITS)
+
+
+def spellings(phrase: str) -> Iterable[str]:
     """The ways in which a table may have written a phrase: as typed, or split by a tokeniser."""
-    if phrase.isascii() and "[" not in phrase and "\\" not in phrase:  # most are, and need haste
-        typed = " ".join(phrase.lower().split())
-        yield typed
-        if typed.replace(" ", "").isalpha():
-            if (split := " ".join(split_english(typed))) != typed:
-                yield split
-            return
-    for tokens in (str.split, split_english, split_foreign):
-        yield " ".join(split_symbols(phrase, tokens))
+    chunks = phrase.split()
+    if len(chunks) > 1 and _LOOKS_AHEAD.search(phrase):
+        return dict.fromkeys(" ".join(split_symbols(phrase, split)) for split in _SPLITS)
+    return dict.fromkeys(map(" ".join, zip(*map(_chunk_spellings, chunks), strict=True)))
 
 
 def parse_links(text: str, place: str) -> list[tuple[int, int]]:

@@ -175,7 +175,7 @@ def test_probabilities_are_sums_over_shared_pivots(tmp_path, seed, labelled):
         if source != target
         and {(label, source), (label, renumbered(target))} <= kept
         and not is_idle(source, target)
-        and (sum(t[3] for t in own) > 1 or own[0][0] >= pivoting.LEAST_IF_SEEN_ONCE)
+        and (sum(t[3] for t in own) > 1 or own[0][0] >= pivoting.LEAST_IF_SEEN_ONCE[0])
     }
     seen = Counter((label, written(english, False)) for _, _, label, english, *_ in rules)
     anyhow = Counter({rule[:2]: written(rule[3], False) for rule in rules}.values())

@@ -1,5 +1,7 @@
 import json
+import random
 import shutil
+from itertools import product
 
 import pyarrow.parquet as pq
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import pivot.build
 from grammar import InputError
 from grammar.parsing.parser import Parser
-from pivot import Table, TableStack, build_table
+from pivot import Table, TableStack, build_table, import_table
 from pivot.table import index
 
 
@@ -167,3 +169,21 @@ def test_a_second_build_parses_only_its_new_sentences(corpora, tmp_path, monkeyp
     monkeypatch.setattr(Parser, "parse", lambda self, s: parsed.extend(s) or parse(self, s))
     build_table(corpora[0], tmp_path / "t", cache=tmp_path / "cache", device="cpu")
     assert len(parsed) == 240 - 200
+
+
+def test_a_source_is_not_found_inside_or_across_others(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "_SOURCES_PER_FENCE", 4)
+    every = ["".join(letters) for n in (1, 2, 3, 4) for letters in product("xy", repeat=n)]
+    stored = random.Random(0).sample(every, 15)
+    (tmp_path / "a.tsv").write_text("".join(f"{word}\tis {len(word)}\n" for word in stored))
+    table = import_table(tmp_path / "a.tsv", tmp_path / "t")
+    for word in every:
+        found = [entry.paraphrase for entry in table.lookup(word, relation="all")]
+        assert found == [f"is {len(word)}"] * (word in stored)
+
+
+@pytest.mark.parametrize("phrase", ["Mr. Speaker", "cannot go", "doesn’t  work", "well-known, too"])
+def test_a_phrase_is_split_for_lookup_as_it_was_for_the_table(tmp_path, phrase):
+    (tmp_path / "a.tsv").write_text(f"{phrase}\tother\n", "utf-8")
+    table = import_table(tmp_path / "a.tsv", tmp_path / "t")
+    assert table.find(phrase.upper(), "other") == table.find(phrase, "Other") is not None
