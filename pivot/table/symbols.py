@@ -3,7 +3,7 @@
 A word that begins with `[` or a backslash gets a backslash before it, so none is taken for a gap.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import regex
@@ -14,8 +14,6 @@ from grammar.text.tokens import fold, split_clitics, split_english
 
 GAP = regex.compile(r"(\[[^\s\[\]]+,[12]\])")
 _SPLITS = (str.split, split_english, split_foreign)
-# Elsewhere the chunks between spaces can be split one by one, and remembered.
-_LOOKS_AHEAD = regex.compile(r"\w[./]\s")
 _LINKS = regex.compile(r"\s*(?:[0-9]{1,6}-[0-9]{1,6}(?:\s+|$))*+")
 
 
@@ -50,12 +48,18 @@ def _chunk_spellings(chunk: str) -> tuple[str, ...]:
     return tuple(" ".join(split_symbols(chunk, split)) for split in _SPLITS)
 
 
-def spellings(phrase: str) -> Iterable[str]:
+def spellings(phrase: str) -> Iterator[str]:
     """The ways in which a table may have written a phrase: as typed, or split by a tokeniser."""
-    chunks = phrase.split()
-    if len(chunks) > 1 and _LOOKS_AHEAD.search(phrase):
-        return dict.fromkeys(" ".join(split_symbols(phrase, split)) for split in _SPLITS)
-    return dict.fromkeys(map(" ".join, zip(*map(_chunk_spellings, chunks), strict=True)))
+    chunks, typed = phrase.split(), ""
+    if phrase.isascii() and "[" not in phrase and "\\" not in phrase:  # most need nothing more
+        yield (typed := " ".join(chunks).lower())
+    if "." in phrase or "/" in phrase:  # English tokens depend on what follows these marks
+        others = [" ".join(split_symbols(phrase, split)) for split in _SPLITS]
+    else:
+        others = list(map(" ".join, zip(*map(_chunk_spellings, chunks), strict=True)))
+    for other in others:
+        if other != typed:
+            yield (typed := other)
 
 
 def parse_links(text: str, place: str) -> list[tuple[int, int]]:

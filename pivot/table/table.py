@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,7 +60,7 @@ class Entry:
     def pivots(self) -> list[str]:
         """Up to three of the foreign phrases behind the paraphrase, strongest first."""
         _, block, row = self._place
-        return list(filter(None, block.details.pivots.at(row).split("\t")))
+        return list(dict.fromkeys(filter(None, block.details.pivots.at(row).split("\t"))))
 
     def examples(self) -> list[Example]:
         """Corpus lines in which the strongest pivot translates the phrase, and the paraphrase.
@@ -127,9 +128,7 @@ class Table:
         (targets, at), (labels, label_at) = block.targets, block.labels
         scores, relations, only = block.scores, block.relations, label and label.strip("[]").upper()
         entries: dict[str, Entry] = {}
-        for row in rows:
-            if relations[row] not in wanted:
-                continue
+        for row in compress(rows, map(wanted.__contains__, relations[rows.start : rows.stop])):
             target = str(targets[at[row] : at[row + 1]], "utf-8")
             if target in entries:
                 continue
