@@ -25,6 +25,7 @@ class Format:
     kind: str
     manifest: str
     version: int
+    optional: tuple[str, ...] = ()  # its own files that a folder may lack
 
     def write(self, folder: Path, content: dict[str, Any]) -> None:
         stamped = {"format": f"parapivot {self.kind}", "version": self.version, **content}
@@ -56,7 +57,7 @@ class Format:
     def replacing(self, folder: Path) -> Iterator[Path]:
         """Yield a draft folder that takes the place of `folder` if the block succeeds.
 
-        Files in the old folder that the draft does not replace are kept.
+        The user's own files in the old folder are kept.
         """
         if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
             try:
@@ -84,7 +85,7 @@ class Format:
             if old.exists() and not place.exists():  # interrupted between the two renames
                 old.rename(place)
             for path in old.glob("*"):
-                if not (place / path.name).exists():
+                if not ((place / path.name).exists() or path.name in self.optional):
                     path.rename(place / path.name)
             shutil.rmtree(scratch)
 

@@ -13,9 +13,10 @@ import pyarrow.parquet as pq
 
 from grammar.storage import Format
 from pivot.rules.features import FEATURE_NAMES, FEATURES, RELATIONS, WEIGHTS
-from pivot.table.index import RULES, index_writer, whole_sources
+from pivot.table.index import INDEX, RULES, index_writer, whole_sources
+from pivot.table.sentences import SENTENCES
 
-FORMAT = Format("table", "manifest.json", 1)
+FORMAT = Format("table", "manifest.json", 1, optional=(INDEX, SENTENCES))
 SYNTAX = ("pos", "heads", "relations", "supertags")
 SCHEMA = pa.schema(
     [

@@ -187,3 +187,14 @@ def test_a_phrase_is_split_for_lookup_as_it_was_for_the_table(tmp_path, phrase):
     (tmp_path / "a.tsv").write_text(f"{phrase}\tother\n", "utf-8")
     table = import_table(tmp_path / "a.tsv", tmp_path / "t")
     assert table.find(phrase.upper(), "other") == table.find(phrase, "Other") is not None
+
+
+def test_a_table_put_in_another_s_place_does_not_inherit_its_corpus(table, tmp_path):
+    old = shutil.copytree(table.path, tmp_path / "table")
+    (tmp_path / "a.tsv").write_text("big\tlarge\n")
+    import_table(tmp_path / "a.tsv", old)
+    assert {path.name for path in old.iterdir()} == {
+        "manifest.json",
+        "rules.parquet",
+        "index.arrow",
+    }
