@@ -11,7 +11,7 @@ from grammar.errors import InputError
 from grammar.files import read_lines
 from grammar.rows import whole_lines
 from pivot.corpus.bitext import EMPTY, LONGEST_PAIR, Bitext
-from pivot.corpus.ragged import Ragged, RaggedBuilder
+from pivot.corpus.ragged import Ragged, ragged_links
 from pivot.table.symbols import parse_links
 
 _ROWS_AT_ONCE = 100_000
@@ -29,10 +29,9 @@ def pharaoh_lines(bitext: Bitext, links: Ragged) -> Iterator[str]:
             yield "" if pair < 0 else text
 
 
-def read_links(bitext: Bitext, files: Sequence[Path]) -> Ragged:
-    """Each pair's links, from one file for each corpus."""
+def _rows(bitext: Bitext, files: Sequence[Path]) -> Iterator[list[tuple[int, int]]]:
     lengths = np.diff(bitext.english.starts)[bitext.sentence], np.diff(bitext.foreign.starts)
-    sizes, rows, done = np.stack(lengths, 1).tolist(), RaggedBuilder(), 0
+    sizes, done = np.stack(lengths, 1).tolist(), 0
     for path, pairs, corpus in zip(files, bitext.pair_at, bitext.summaries, strict=True):
         lines = whole_lines(read_lines(path), str(path))
         for number, (line, pair) in enumerate(zip_longest(lines, pairs.tolist()), 1):
@@ -52,7 +51,10 @@ def read_links(bitext: Bitext, files: Sequence[Path]) -> Ragged:
                         "foreign words. Write links English index first, counting from 0, and "
                         "pass --tokenized if they were made on your own tokens."
                     )
-            rows.append(end for link in links for end in link)
+            yield links
             done += 1
-    ends, starts = rows.finish()
-    return Ragged(ends.reshape(-1, 2).astype(np.int16), starts // 2)
+
+
+def read_links(bitext: Bitext, files: Sequence[Path]) -> Ragged:
+    """Each pair's links, from one file for each corpus."""
+    return ragged_links(_rows(bitext, files))

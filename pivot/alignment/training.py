@@ -193,8 +193,10 @@ def align_words(
         return counts
 
     with ThreadPoolExecutor(threads) as pool:
-        for turn in track(range(2 * rounds + 1), task):  # the last only marks the links
+        for turn in track(range(2 * rounds + 1), task):
             total, *rest = pool.map(expect, range(threads), [turn >= rounds] * threads)
+            if turn == 2 * rounds:  # the last turn only marks the links
+                break
             for counts in rest:
                 for summed, part in zip(total, counts, strict=True):
                     summed += part

@@ -12,7 +12,7 @@ import numpy as np
 
 from pivot.bilingual.places import AlignedCorpus, token_kinds
 from pivot.corpus.bitext import Bitext
-from pivot.corpus.ragged import Ragged, concatenate, ragged
+from pivot.corpus.ragged import Ragged, concatenate, ragged_links
 
 METHODS = ["alignment", "context"]
 _SHARED_AROUND = 3  # words on the two sides together; a sentence's edge counts as one
@@ -46,12 +46,10 @@ def monolingual_corpus(
     bitext: Bitext, aligned: Ragged, longest: int
 ) -> tuple[Bitext, AlignedCorpus]:
     """The bitext with its methods for languages, and four aligned pairs for each of its own."""
-    rows = (
+    framed = ragged_links(
         context_links(bitext.english.row(a).tolist(), bitext.english.row(b).tolist(), longest)
         for a, b in zip(bitext.sentence, bitext.partner, strict=True)
     )
-    ends, starts = ragged((end for link in row for end in link) for row in rows)
-    framed = Ragged(ends.reshape(-1, 2).astype(np.int16), starts // 2)
     pairs = np.arange(len(bitext.sentence), dtype=np.int32)
     corpus = AlignedCorpus(
         bitext.english,

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,20 +45,14 @@ def concatenate(parts: Sequence[Ragged]) -> Ragged:
 
 
 def ragged(rows: Iterable[Iterable[int]]) -> Ragged:
-    builder = RaggedBuilder()
+    values, starts = array("i"), array("q", [0])
     for row in rows:
-        builder.append(row)
-    return builder.finish()
+        values.extend(row)
+        starts.append(len(values))
+    return Ragged(np.asarray(values), np.asarray(starts))
 
 
-class RaggedBuilder:
-    def __init__(self) -> None:
-        self._values = array("i")
-        self._starts = array("q", [0])
-
-    def append(self, row: Iterable[int]) -> None:
-        self._values.extend(row)
-        self._starts.append(len(self._values))
-
-    def finish(self) -> Ragged:
-        return Ragged(np.asarray(self._values), np.asarray(self._starts))
+def ragged_links(rows: Iterable[Iterable[tuple[int, int]]]) -> Ragged:
+    """Rows of (English position, foreign position), as the aligner gives them."""
+    ends, starts = ragged(map(chain.from_iterable, rows))
+    return Ragged(ends.reshape(-1, 2).astype(np.int16), starts // 2)

@@ -1,6 +1,7 @@
 """What the `|||` formats of Moses, Joshua and PPDB share: fields, escapes, labels and gaps."""
 
 import math
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,6 +22,15 @@ _LABELS = {"X": "ANY", "XX": "X"}  # theirs and ours: to them X is any label, to
 _LABEL = regex.compile(r"\[[^\s|]+\]")
 _LATER_GAP = regex.compile(r"\\\[[^\s\[\]]+,[3-9]\]")  # as it reads once taken for a word
 _NEGATION = regex.compile(r"(?<=\p{L})n 't(?!\S)")
+
+
+def entry_lines(lines: Iterable[str], name: str) -> Iterator[tuple[str, str]]:
+    """Each entry's line and place. Lines with no `|||` above the first are titles."""
+    begun = False
+    for number, line in enumerate(lines, 1):
+        begun = begun or "|||" in line
+        if begun and line.strip():
+            yield line, f"{name}:{number}"
 
 
 def split_fields(line: str) -> list[str]:
@@ -83,6 +93,11 @@ def read_named(field: str, place: str) -> dict[str, str]:
         if not name:
             raise InputError(f"{place}: the feature {value[:40]!r} has no name. Write name=value.")
     return {name: value for name, _, value in named}
+
+
+def negated(column: pa.Array) -> pa.Array:
+    """Unlike `pc.negate`, this makes no -0."""
+    return pc.subtract(pa.scalar(0, column.type), column)
 
 
 def written_sides(rules: pa.RecordBatch) -> list[pa.Array]:

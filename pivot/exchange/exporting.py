@@ -34,7 +34,7 @@ _SOLR_SPECIAL = regex.compile(r"[\\,]|=(?=>)|^#")
 def _joshua_lines(rules: pa.RecordBatch) -> list[str]:
     """Joshua's features are costs with no names: here the score and each feature, negated."""
     columns = [rules["score"], *(rules[f.name].fill_null(f.typical) for f in FEATURES)]
-    costs = [pc.subtract(pa.scalar(0, c.type), c).cast(pa.string()) for c in columns]
+    costs = [bars.negated(column).cast(pa.string()) for column in columns]
     fields = [*bars.written_sides(rules), pc.binary_join_element_wise(*costs, " ")]
     lines: list[str] = pc.binary_join_element_wise(*fields, bars.BAR).to_pylist()
     return lines

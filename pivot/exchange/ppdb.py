@@ -4,6 +4,7 @@ Only 2.0 has the last field. Probabilities are written as -ln.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import Any
 
 import pyarrow as pa
@@ -56,12 +57,7 @@ def _rule(line: str, place: str) -> dict[str, Any]:
 
 
 def read_ppdb(lines: Iterable[str], name: str) -> Iterator[dict[str, Any]]:
-    """Lines with no `|||` above the first rule are titles."""
-    begun = False
-    for number, line in enumerate(lines, 1):
-        begun = begun or "|||" in line
-        if begun and line.strip():
-            yield _rule(line, f"{name}:{number}")
+    return starmap(_rule, bars.entry_lines(lines, name))
 
 
 def _converted(original: str, relation: str, version: int) -> str:
@@ -80,9 +76,7 @@ def ppdb_lines(rules: pa.RecordBatch, version: int) -> list[str]:
     values = {_SCORE[version - 1]: rules["score"]}
     for feature, names in zip(FEATURES, _NAMES, strict=True):
         own = rules[feature.name]
-        values[names[version - 1]] = (
-            own if feature.sign > 0 else pc.subtract(pa.scalar(0, own.type), own)
-        )
+        values[names[version - 1]] = own if feature.sign > 0 else bars.negated(own)
     named = [
         pc.binary_join_element_wise(name, column.cast(pa.string()).fill_null("NA"), "=")
         for name, column in (values | {_RELATION: relation}).items()

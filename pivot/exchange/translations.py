@@ -84,12 +84,8 @@ def _joshua(fields: list[str], place: str, unnamed: bool) -> Translation:
 
 
 def _lines(path: Path) -> Iterator[tuple[list[str], str]]:
-    """Lines with no `|||` above the first entry are titles."""
-    begun = False
-    for number, line in enumerate(whole_lines(read_lines(path), str(path)), 1):
-        begun = begun or "|||" in line
-        if begun and line.strip():
-            yield bars.split_fields(line), f"{path}:{number}"
+    for line, place in bars.entry_lines(whole_lines(read_lines(path), str(path)), str(path)):
+        yield bars.split_fields(line), place
 
 
 def _is_joshua(fields: list[str]) -> bool:
